@@ -1,0 +1,60 @@
+export { bindResources } from "./bind.js";
+export { formatBytes } from "./bytes.js";
+export {
+  baselineEnv,
+  type Env,
+  filterEnv,
+  gitSettingsEnv,
+  gitSettingsOf,
+  isReservedEnvName,
+  isValidEnvName,
+  LEASE_ENV,
+  type LooseEnv,
+  mergeEnv,
+  withoutGitRepositoryEnv,
+} from "./env.js";
+export {
+  abortedError,
+  ERROR_CODES,
+  type ErrorCode,
+  type ErrorOptions,
+  isTreeleaseError,
+  messageOf,
+  TreeleaseError,
+  throwIfAborted,
+  toTreeleaseError,
+} from "./errors.js";
+export {
+  checkOwner,
+  EXECUTION_OUTCOMES,
+  type ExecutionOutcome,
+  isExecutionDone,
+  isExecutionSuccess,
+  isWorkDone,
+  type Judge,
+  MAX_ID_LENGTH,
+  type OwnerStatus,
+  type ResourceOwner,
+  type ResourceStatusFunc,
+  WORK_OUTCOMES,
+  type WorkOutcome,
+} from "./owner.js";
+export type {
+  ConfigProblem,
+  KeptItem,
+  LeaseFate,
+  ProviderContext,
+  ProviderFactory,
+  ReconcileRequest,
+  ReconcileResult,
+  ResourceAcquisition,
+  ResourceBinding,
+  ResourceLookup,
+  ResourceProvider,
+  SweepItem,
+  SweepRequest,
+  SweepResult,
+  ValidationRequest,
+  ValidationResult,
+} from "./provider.js";
+export type { Log, LookupOptions, Resource, ResourceBroker, ResourceRequest, SandboxNeeds } from "./resource.js";

@@ -1,0 +1,62 @@
+import { mkdir, open, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { randomId } from "../digest.js";
+import { hasErrno } from "../errno.js";
+
+export interface WriteOptions {
+  /** Default: 0600. */
+  mode?: number | undefined;
+  /** False skips the flushes, for what may be lost with the power. The write is atomic either way. */
+  durable?: boolean | undefined;
+}
+
+export const TEMPORARY_PREFIX = ".tmp-";
+
+/** Replaces a file in one step. The rename is the commit point; a reader sees the old content or the new. */
+export async function writeAtomically(
+  path: string,
+  content: string | Uint8Array,
+  { mode = 0o600, durable = true }: WriteOptions = {},
+): Promise<void> {
+  const temporary = join(dirname(path), `${TEMPORARY_PREFIX}${randomId()}`);
+  const file = await withParentDir(path, () => open(temporary, "wx", mode));
+  try {
+    await file.writeFile(content);
+    if (durable) await file.sync();
+    await rename(temporary, path);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  } finally {
+    await file.close();
+  }
+  if (durable) await syncPath(dirname(path));
+}
+
+/** Flushes a file, or a directory's list of names. */
+export async function syncPath(path: string | Buffer): Promise<void> {
+  const file = await open(path, "r");
+  try {
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** Makes a directory and its missing parents, for the owner's eyes only. */
+export async function makePrivateDir(path: string): Promise<void> {
+  const first = await mkdir(path, { recursive: true, mode: 0o700 });
+  if (first === undefined) return;
+  for (let made = path; made.length >= first.length; made = dirname(made)) await syncPath(dirname(made));
+}
+
+/** Runs something that creates `path`, making the parent directory only if it turns out to be missing. */
+export async function withParentDir<T>(path: string, create: () => Promise<T>): Promise<T> {
+  try {
+    return await create();
+  } catch (error) {
+    if (!hasErrno(error, "ENOENT")) throw error;
+    await makePrivateDir(dirname(path));
+    return create();
+  }
+}

@@ -1,0 +1,23 @@
+export { allFinished, mapConcurrently, sleep, untilAborted } from "./concurrency.js";
+export { digestOf, digestOfFile, randomId } from "./digest.js";
+export { hasErrno, unlessMissing } from "./errno.js";
+export { makePrivateDir, syncPath, type WriteOptions, withParentDir, writeAtomically } from "./files/durable.js";
+export { type DiskSpace, diskSpaceAt, listMounts, type Mount, mountOf, mountsInside } from "./files/mounts.js";
+export { isInside, pathExists } from "./files/paths.js";
+export { assertNoMountInside, removeTree } from "./files/remove-tree.js";
+export { assertSupportedPlatform, type Libc, libc } from "./libc.js";
+export { acquireLock, type HeldLock, type LockOptions, tryLock, withLock } from "./lock.js";
+export {
+  currentBootId,
+  identifyProcess,
+  identifySelf,
+  isProcessIdentity,
+  type Liveness,
+  livenessOf,
+  type ProcessIdentity,
+} from "./process/identity.js";
+export { type RunOptions, type RunResult, runProcess } from "./process/run.js";
+export { type StopOptions, stopGroup, stopProcesses } from "./process/stop.js";
+export { listProcesses, type ProcessEntry } from "./process/table.js";
+export { findStrays, findUsers, type StrayOptions, stopStrays, vacate } from "./process/users.js";
+export { type DamagedRecord, isRecordId, type RecordListing, RecordStore, type RecordStoreOptions } from "./records.js";

@@ -1,0 +1,128 @@
+import { constants } from "node:fs";
+import { type FileHandle, open, readFile, stat, unlink } from "node:fs/promises";
+import { constants as osConstants } from "node:os";
+import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
+import { unlessMissing } from "./errno.js";
+import { withParentDir } from "./files/durable.js";
+import { libc } from "./libc.js";
+
+/** Proof of holding a kernel lock. The kernel frees it when the holder dies, and never before. */
+export interface HeldLock {
+  readonly path: string;
+  release(): Promise<void>;
+}
+
+export interface LockOptions {
+  /** Shared holders exclude only an exclusive one. */
+  shared?: boolean | undefined;
+  /** Default: one minute. */
+  timeoutMs?: number | undefined;
+  signal?: AbortSignal | undefined;
+  /** What the lock guards, for the message of a waiter that gives up. */
+  what?: string | undefined;
+}
+
+const LOCK_SH = 1;
+const LOCK_EX = 2;
+const LOCK_NB = 4;
+const MAX_POLL_MS = 25;
+
+export async function withLock<T>(path: string, options: LockOptions, use: (held: HeldLock) => Promise<T>): Promise<T> {
+  const held = await acquireLock(path, options);
+  try {
+    return await use(held);
+  } finally {
+    await held.release();
+  }
+}
+
+/** Waits for a lock by polling: a blocking call would take one of libuv's four threads for as long. */
+export async function acquireLock(path: string, options: LockOptions = {}): Promise<HeldLock> {
+  const { timeoutMs = 60_000, signal, what = path } = options;
+  const deadline = performance.now() + timeoutMs;
+  for (let pauseMs = 1; ; pauseMs = Math.min(pauseMs * 2, MAX_POLL_MS)) {
+    throwIfAborted(signal);
+    const held = await tryLock(path, options);
+    if (held) return held;
+    if (performance.now() >= deadline) {
+      const pid = Number.parseInt((await unlessMissing(readFile(path, "utf8"))) ?? "", 10);
+      const holder = pid > 0 ? `process ${pid}` : "another process";
+      throw new TreeleaseError(
+        "resource_unavailable",
+        `Waited ${timeoutMs / 1000} s for ${what}: ${holder} holds it.`,
+        {
+          hint: `Try again when ${holder} has finished. If it is stuck, resume it or end it.`,
+          reason: "lock_timeout",
+        },
+      );
+    }
+    await releasedHereOrAfter(path, pauseMs);
+  }
+}
+
+/** Takes a lock if it is free now. Its file exists only while it is held, or after a holder was killed. */
+export async function tryLock(
+  path: string,
+  { shared }: Pick<LockOptions, "shared"> = {},
+): Promise<HeldLock | undefined> {
+  for (;;) {
+    const file = await withParentDir(path, () => open(path, constants.O_RDWR | constants.O_CREAT, 0o600));
+    let held: HeldLock | undefined;
+    try {
+      if (!flock(file, shared ? LOCK_SH : LOCK_EX)) return undefined;
+      // The last holder may have unlinked this file between our open and our flock.
+      if (!(await isFileAt(file, path))) continue;
+      // The pid is a courtesy to waiters: a full disk must not keep cleanup from taking a lock.
+      await file.write(`${process.pid}\n`, 0).catch(() => {});
+      let released: Promise<void> | undefined;
+      held = { path, release: () => (released ??= release(file, path)) };
+      return held;
+    } finally {
+      if (!held) await file.close();
+    }
+  }
+}
+
+async function release(file: FileHandle, path: string): Promise<void> {
+  try {
+    // Only a sole holder may unlink. Upgrading lets go of a shared lock first, so the file is checked again.
+    if (flock(file, LOCK_EX) && (await isFileAt(file, path))) await unlessMissing(unlink(path));
+  } finally {
+    await file.close();
+    waiters.get(path)?.values().next().value?.();
+  }
+}
+
+async function isFileAt(file: FileHandle, path: string): Promise<boolean> {
+  const [opened, named] = await Promise.all([file.stat({ bigint: true }), unlessMissing(stat(path, { bigint: true }))]);
+  return opened.ino === named?.ino;
+}
+
+let nativeFlock: ((fd: number, operation: number) => number) | undefined;
+
+function flock(file: FileHandle, mode: number): boolean {
+  const { koffi, library } = libc();
+  nativeFlock ??= library.func("int flock(int fd, int operation)");
+  if (nativeFlock(file.fd, mode | LOCK_NB) === 0) return true;
+  const errno = koffi.errno();
+  if (errno === osConstants.errno.EWOULDBLOCK || errno === osConstants.errno.EINTR) return false;
+  throw new TreeleaseError("resource_unsupported", `The file system refused a lock (errno ${errno}).`, {
+    hint: "Keep the state directory on a local file system that supports flock.",
+  });
+}
+
+const waiters = new Map<string, Set<() => void>>();
+
+function releasedHereOrAfter(path: string, pauseMs: number): Promise<void> {
+  return new Promise((resolve) => {
+    const queue = waiters.get(path) ?? new Set();
+    const wake = (): void => {
+      clearTimeout(timer);
+      queue.delete(wake);
+      if (queue.size === 0) waiters.delete(path);
+      resolve();
+    };
+    const timer = setTimeout(wake, pauseMs);
+    waiters.set(path, queue.add(wake));
+  });
+}

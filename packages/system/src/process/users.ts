@@ -1,0 +1,119 @@
+import { LEASE_ENV } from "@treelease/resource-contract";
+import { mapConcurrently } from "../concurrency.js";
+import { isInside } from "../files/paths.js";
+import { readProcDir, readProcFile, readProcLink } from "./procfs.js";
+import { type StopOptions, stopProcesses } from "./stop.js";
+import { askSystem, listProcesses, type ProcessEntry } from "./table.js";
+
+export interface StrayOptions extends StopOptions {
+  /** The value of the lease's marker variable. Processes that bear it are the lease's own. */
+  marker: string;
+  /** Also stop every process that uses this directory, whoever started it. */
+  everyUserOf?: string | undefined;
+}
+
+/**
+ * The processes that use a directory, given by its real path: those that stand in it, hold or map a file in it, or
+ * name it on their command line. Our own and our ancestors' command lines do not count, as they may be asking for this.
+ */
+export async function findUsers(dir: string): Promise<ProcessEntry[]> {
+  return usersAmong(await listProcesses(), dir);
+}
+
+/** The processes that bear a lease's marker, with their descendants; never ourselves or our ancestors. */
+export async function findStrays(
+  { marker, everyUserOf }: StrayOptions,
+  table?: ProcessEntry[],
+): Promise<ProcessEntry[]> {
+  const processes = table ?? (await listProcesses());
+  const spared = selfAndAncestors(processes);
+  const others = processes.filter(({ pid }) => !spared.has(pid));
+  const wanted = `\0${LEASE_ENV.marker}=${marker}\0`;
+  // Without /proc no other process's environment can be read reliably, so none is called ours.
+  const marked = await filterConcurrently(process.platform === "linux" ? others : [], async ({ pid }) =>
+    `\0${await readProcFile(pid, "environ")}`.includes(wanted),
+  );
+  const users = everyUserOf === undefined ? [] : await usersAmong(processes, everyUserOf);
+  const strays = new Set([...marked, ...users].map(({ pid }) => pid).filter((pid) => !spared.has(pid)));
+  // A set's iterator also visits what is added on the way.
+  for (const parent of strays) for (const entry of others) if (entry.parentPid === parent) strays.add(entry.pid);
+  return others.filter(({ pid }) => strays.has(pid));
+}
+
+/** Stops a lease's own processes. Returns those that survived, which keep the workspace in use. */
+export function stopStrays(options: StrayOptions): Promise<ProcessEntry[]> {
+  // A child that has lost its marker is known only through its parent, which may die first.
+  const known = new Map<number, string>();
+  return stopProcesses(async () => {
+    const table = await listProcesses();
+    for (const { pid, startTime } of await findStrays(options, table)) known.set(pid, startTime);
+    return table.filter(({ pid, startTime }) => known.get(pid) === startTime);
+  }, options);
+}
+
+/** Stops a lease's own processes, and returns whoever still uses its directory. */
+export async function vacate(dir: string, options: StrayOptions): Promise<ProcessEntry[]> {
+  const table = await listProcesses();
+  const [strays, users] = await Promise.all([findStrays(options, table), usersAmong(table, dir)]);
+  if (strays.length === 0) return users;
+  const survivors = await stopStrays(options);
+  return survivors.length > 0 ? survivors : findUsers(dir);
+}
+
+async function usersAmong(processes: ProcessEntry[], dir: string): Promise<ProcessEntry[]> {
+  const spared = selfAndAncestors(processes);
+  if (process.platform !== "linux") {
+    const pids = await askLsofAndPs(dir, spared);
+    return processes.filter(({ pid }) => pids.has(pid));
+  }
+  const leadsInside = async (pid: number, link: string): Promise<boolean> =>
+    isInside((await readProcLink(pid, link)) ?? "", dir);
+  return filterConcurrently(processes, async ({ pid }) => {
+    const [standsInside, commandLine, maps, descriptors] = await Promise.all([
+      leadsInside(pid, "cwd"),
+      spared.has(pid) ? "" : readProcFile(pid, "cmdline"),
+      pid === process.pid ? "" : readProcFile(pid, "maps"),
+      readProcDir(pid, "fd"),
+    ]);
+    if (standsInside || mentions(commandLine ?? "", dir) || maps?.includes(` ${dir}/`)) return true;
+    return (await mapConcurrently(descriptors, 16, (fd) => leadsInside(pid, `fd/${fd}`))).includes(true);
+  });
+}
+
+export async function askLsofAndPs(dir: string, spared: Set<number>): Promise<Set<number>> {
+  const [open, commands] = await Promise.all([
+    askSystem("lsof", ["-n", "-P", "-w", "-F", "pn"]),
+    askSystem("ps", ["-A", "-ww", "-o", "pid=", "-o", "args="]),
+  ]);
+  const pids = new Set<number>();
+  let pid = 0;
+  for (const line of open.split("\n")) {
+    if (line.startsWith("p")) pid = Number(line.slice(1));
+    else if (line.startsWith("n") && isInside(line.slice(1), dir)) pids.add(pid);
+  }
+  for (const line of commands.split("\n")) {
+    const named = Number.parseInt(line, 10);
+    if (!spared.has(named) && mentions(line, dir)) pids.add(named);
+  }
+  return pids;
+}
+
+/** Whether a command line names the directory or something in it, and not a sibling with a longer name. */
+function mentions(commandLine: string, dir: string): boolean {
+  return commandLine
+    .split(dir)
+    .slice(1)
+    .some((after) => !/^[\w.-]/.test(after));
+}
+
+function selfAndAncestors(processes: ProcessEntry[]): Set<number> {
+  const parents = new Map(processes.map(({ pid, parentPid }) => [pid, parentPid]));
+  const line = new Set([process.pid, 1]);
+  for (const pid of line) line.add(parents.get(pid) ?? 1);
+  return line;
+}
+
+async function filterConcurrently<T>(items: T[], keep: (item: T) => Promise<boolean>): Promise<T[]> {
+  const verdicts = await mapConcurrently(items, 16, keep);
+  return items.filter((_, index) => verdicts[index]);
+}
