@@ -1,3 +1,6 @@
 export { redact, withoutCredentials } from "./redact.js";
 export { extendGit, type GitContext, GitError, type GitSetting, gitBaselineEnv } from "./runner.js";
+export * from "./source/index.js";
+export * from "./unsaved/index.js";
 export type { WorkTree } from "./work-tree.js";
+export * from "./verbs/index.js";

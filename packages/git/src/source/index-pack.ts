@@ -1,0 +1,20 @@
+import type { Readable } from "node:stream";
+import { runGit } from "../runner.js";
+import { type SourceStore, storeContext } from "./store.js";
+
+/** Flaws that well-known repositories have, or that only matter to a submodule fetch. None affects a checkout. */
+const HARMLESS_FLAWS = [
+  ...["badDate", "badDateOverflow", "badEmail", "badName", "badTimezone", "zeroPaddedDate", "nulInCommit"],
+  ...["missingAuthor", "multipleAuthors", "missingEmail", "missingNameBeforeEmail"],
+  ...["missingSpaceBeforeDate", "missingSpaceBeforeEmail", "badFilemode", "zeroPaddedFilemode"],
+  ...["gitmodulesName", "gitmodulesPath", "gitmodulesUpdate", "gitmodulesUrl"],
+];
+
+/**
+ * Stores a pack. Git checks every object's hash, that all it refers to is there, and that no tree names `.git` or
+ * `..`, or one name twice. The pack's commit must be listed by `setShallow` first.
+ */
+export async function indexPack(store: SourceStore, pack: Readable): Promise<void> {
+  const strict = `--strict=${HARMLESS_FLAWS.map((flaw) => `${flaw}=ignore`).join(",")}`;
+  await runGit(storeContext(store), { verb: "index-pack", flags: ["--stdin", "--fix-thin", strict], input: pack });
+}

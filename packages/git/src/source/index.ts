@@ -1,0 +1,6 @@
+export { checkOutStore, objectTypeInStore, restoreStore } from "./checkout.js";
+export { type ChangeVisitor, walkChanges } from "./entries.js";
+export { type GitHttpSettings, readGitHttpSettings } from "./http-settings.js";
+export { indexPack } from "./index-pack.js";
+export { repackStore } from "./repack.js";
+export { initStore, type ObjectFormat, type SourceStore, setShallow } from "./store.js";
