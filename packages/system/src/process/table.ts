@@ -11,6 +11,8 @@ export interface ProcessEntry {
   /** Opaque; with the boot and the pid it names one process for ever. */
   startTime: string;
   name: string;
+  /** Suspended, as by Ctrl-Z. */
+  isStopped: boolean;
 }
 
 const KERNEL_THREAD_FLAG = 0x20_0000;
@@ -33,7 +35,8 @@ export async function readProcess(pid: number): Promise<ProcessEntry | undefined
   const isDead = (fields[0] === "Z" || fields[0] === "X") && Number(fields[17]) <= 1;
   if (isDead || Number(fields[6]) & KERNEL_THREAD_FLAG) return undefined;
   const name = stat.slice(stat.indexOf("(") + 1, nameEnd);
-  return { pid, parentPid: Number(fields[1]), groupId: Number(fields[2]), startTime: fields[19] ?? "", name };
+  const [parentPid, groupId] = [Number(fields[1]), Number(fields[2])];
+  return { pid, parentPid, groupId, startTime: fields[19] ?? "", name, isStopped: fields[0] === "T" };
 }
 
 /** Runs one of the system's own reporting tools, for which exit status 1 means that nothing matched. */
@@ -50,11 +53,12 @@ export async function askSystem(program: string, args: string[]): Promise<string
 export async function askPs(selection: string[]): Promise<ProcessEntry[]> {
   const columns = ["pid", "ppid", "pgid", "stat", "lstart", "comm"].flatMap((column) => ["-o", `${column}=`]);
   const output = await askSystem("ps", [...selection, ...columns]);
-  return [...output.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z\s]\S* +(\w+ \w+ +\d+ [\d:]+ \d+) +(.*)$/gm)].map((row) => ({
+  return [...output.matchAll(/^ *(\d+) +(\d+) +(\d+) +([^Z\s])\S* +(\w+ \w+ +\d+ [\d:]+ \d+) +(.*)$/gm)].map((row) => ({
     pid: Number(row[1]),
     parentPid: Number(row[2]),
     groupId: Number(row[3]),
-    startTime: row[4] ?? "",
-    name: row[5] ?? "",
+    startTime: row[5] ?? "",
+    name: row[6] ?? "",
+    isStopped: row[4] === "T",
   }));
 }

@@ -8,6 +8,10 @@ import { askSystem, listProcesses, type ProcessEntry } from "./table.js";
 export interface StrayOptions extends StopOptions {
   /** The value of the lease's marker variable. Processes that bear it are the lease's own. */
   marker: string;
+  /** The variable that holds it. Default: the lease's. */
+  markerName?: string | undefined;
+  /** Names processes that are ours though they bear no marker, such as those of a group that we started. */
+  isOwn?: ((entry: ProcessEntry) => boolean) | undefined;
   /** Also stop every process that uses this directory, whoever started it. */
   everyUserOf?: string | undefined;
 }
@@ -22,19 +26,20 @@ export async function findUsers(dir: string): Promise<ProcessEntry[]> {
 
 /** The processes that bear a lease's marker, with their descendants; never ourselves or our ancestors. */
 export async function findStrays(
-  { marker, everyUserOf }: StrayOptions,
+  { marker, markerName = LEASE_ENV.marker, isOwn, everyUserOf }: StrayOptions,
   table?: ProcessEntry[],
 ): Promise<ProcessEntry[]> {
   const processes = table ?? (await listProcesses());
   const spared = selfAndAncestors(processes);
   const others = processes.filter(({ pid }) => !spared.has(pid));
-  const wanted = `\0${LEASE_ENV.marker}=${marker}\0`;
+  const wanted = `\0${markerName}=${marker}\0`;
   // Without /proc no other process's environment can be read reliably, so none is called ours.
   const marked = await filterConcurrently(process.platform === "linux" ? others : [], async ({ pid }) =>
     `\0${await readProcFile(pid, "environ")}`.includes(wanted),
   );
   const users = everyUserOf === undefined ? [] : await usersAmong(processes, everyUserOf);
-  const strays = new Set([...marked, ...users].map(({ pid }) => pid).filter((pid) => !spared.has(pid)));
+  const own = isOwn ? others.filter(isOwn) : [];
+  const strays = new Set([...marked, ...own, ...users].map(({ pid }) => pid).filter((pid) => !spared.has(pid)));
   // A set's iterator also visits what is added on the way.
   for (const parent of strays) for (const entry of others) if (entry.parentPid === parent) strays.add(entry.pid);
   return others.filter(({ pid }) => strays.has(pid));
