@@ -1,0 +1,31 @@
+export {
+  copyIndex,
+  moveIndex,
+  type Registration,
+  readRegisteredDir,
+  registerWorktree,
+  unregisterWorktree,
+  writeGitFiles,
+  writeUnregisteredAdminDir,
+} from "./admin-dir.js";
+export { checkOutTree, moveTree, removeUntracked, smudgeAgain, type TreeMove } from "./check-out.js";
+export { type ConfigEntry, formatConfig, GitConfig, readConfig, setConfig } from "./config.js";
+export { copyObjects, holdsUnreached, initGitDir, installLfsHooks, type ObjectCopy } from "./copy-objects.js";
+export { diffTrees, type TreeChange } from "./diff-trees.js";
+export { type FastForward, fastForward, hasUncommittedChanges } from "./fast-forward.js";
+export { askDefaultBranch, fetchRefspecs, listRemoteRefs, type RemoteRequest, readRemoteUrls } from "./fetch.js";
+export { filterIgnored, filterTracked, listUntracked, markSkipWorktree } from "./files.js";
+export { findHook, resolveConfigPath } from "./hook.js";
+export { findMainCheckout, locateRepository, type RepositoryLocation } from "./locate.js";
+export {
+  countDivergence,
+  createBranch,
+  isValidRefName,
+  type ListedRef,
+  listRefs,
+  readSymbolicRef,
+  resolveCommits,
+} from "./refs.js";
+export { measureChanges, measureCheckout, measureObjects } from "./sizes.js";
+export { initSubmodules, type SubmoduleOptions } from "./submodules.js";
+export { findBranchUser } from "./worktree-list.js";
