@@ -48,6 +48,8 @@ export interface RunRequest {
    * output and terminal, and until `run` returns, SIGINT, SIGQUIT, SIGTERM and SIGHUP go to it and do not end us.
    */
   stdio?: "log" | "inherit" | undefined;
+  /** With `inherit`: the command prints to standard error, which leaves standard output to this process. */
+  stdoutToStderr?: boolean | undefined;
   /** Counted from the command's start, and enforced even if the host dies. Default: none. */
   timeoutSeconds?: number | undefined;
   /** How long SIGTERM gets before SIGKILL. Default: 2. */

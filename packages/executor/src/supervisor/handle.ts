@@ -24,7 +24,7 @@ export class Supervisor {
   readonly #cancellation: AbortSignal | undefined;
   #hasOrder = false;
 
-  static async start({ stdio, signal }: RunRequest): Promise<Supervisor> {
+  static async start({ stdio, stdoutToStderr, signal }: RunRequest): Promise<Supervisor> {
     assertSupportedPlatform();
     const attachment = stdio !== "inherit" ? "log" : (await hasTerminal()) ? "terminal" : "inherit";
     const child = spawn(process.execPath, [PROGRAM], {
@@ -32,7 +32,7 @@ export class Supervisor {
       // Only what Node itself may need. With a lease's marker it would be stopped as a stray.
       env: { ...filterEnv(process.env, (name) => /^(DY)?LD_LIBRARY_PATH$/.test(name)), ELECTRON_RUN_AS_NODE: "1" },
       detached: attachment !== "terminal",
-      stdio: ["ignore", "ignore", "ignore", "ipc", ...(attachment === "log" ? [] : [0, 1, 2])],
+      stdio: ["ignore", "ignore", "ignore", "ipc", ...(attachment === "log" ? [] : [0, stdoutToStderr ? 2 : 1, 2])],
       serialization: "advanced",
     });
     const exited = new Promise((resolve) => child.once("exit", resolve));
