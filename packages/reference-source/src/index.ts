@@ -1,1 +1,22 @@
-export {};
+export type {
+  Authority,
+  AuthorizeRequest,
+  Destination,
+  Grant,
+  GrantRequest,
+  Grants,
+  ReferenceSettings,
+  ReferenceSource,
+  ReferenceSourceOptions,
+  ReferenceUsage,
+  SealedSource,
+  SourceLease,
+  SourceProgress,
+  SourceRef,
+  SourceRequest,
+  SourceResult,
+  SourceUsage,
+  SourceView,
+  Visibility,
+} from "./api.js";
+export { createReferenceSource } from "./service.js";

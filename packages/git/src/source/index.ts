@@ -2,5 +2,6 @@ export { checkOutStore, objectTypeInStore, restoreStore } from "./checkout.js";
 export { type ChangeVisitor, walkChanges } from "./entries.js";
 export { type GitHttpSettings, readGitHttpSettings } from "./http-settings.js";
 export { indexPack } from "./index-pack.js";
+export { findPackagesInStore, type PackageFolder } from "./packages.js";
 export { repackStore } from "./repack.js";
 export { initStore, type ObjectFormat, type SourceStore, setShallow } from "./store.js";

@@ -1,0 +1,130 @@
+import { readdir, rmdir } from "node:fs/promises";
+import { join } from "node:path";
+import { type Pool, PoolFullError } from "@treelease/btrfs-pool";
+import { findUsers, type HeldLock, tryLock, unlessMissing, withLock } from "@treelease/system";
+import { isSourceId } from "../catalog/key.js";
+import type { Context } from "../context.js";
+import { isUnused, listUsage } from "../usage.js";
+import { layoutOf, poolFolders, publishedCommit } from "./layout.js";
+import { stopWriters } from "./recovery.js";
+
+/** Proof that nothing uses a source, and that nothing can start to. */
+interface Claim {
+  id: string;
+  release(): Promise<void>;
+}
+
+/** Runs `admit`, evicting for as long as that can turn the pool's refusal into room. */
+export async function withRoom<T>(
+  context: Context,
+  { signal }: { signal?: AbortSignal | undefined },
+  admit: () => Promise<T>,
+): Promise<T> {
+  try {
+    return await admit();
+  } catch (error) {
+    if (!(error instanceof PoolFullError)) throw error;
+  }
+  const pool = await context.settings.pool();
+  await context.operations.choresDone();
+  // One at a time: two evictors would each take the other's claims for readers.
+  return withLock(context.locks.eviction, { signal, what: "another eviction" }, async () => {
+    await removeOrphans(context, pool);
+    for (;;) {
+      try {
+        // The pool waits until it has seen the deleted space come back.
+        return await admit();
+      } catch (error) {
+        if (!(error instanceof PoolFullError && (await evict(context, pool, error.missingBytes)))) throw error;
+      }
+    }
+  });
+}
+
+export async function evictableBytes(context: Context): Promise<number> {
+  return (await unusedSources(context)).reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+/** Removes roots that were never published, and records whose roots are gone. */
+export async function removeOrphans(context: Context, pool: Pool): Promise<void> {
+  const folders = await poolFolders(pool);
+  const names = await Promise.all(Object.values(folders).map((folder) => unlessMissing(readdir(folder))));
+  const recorded = (await context.catalog.list()).map(({ id }) => id);
+  const isOrphan = async (id: string): Promise<boolean> =>
+    !(await publishedCommit(join(folders.sources, id))) || !(await context.catalog.read(id));
+  for (const id of new Set([...names.flat(), ...recorded].filter(isSourceId))) {
+    // A newer release's record cannot be read, and its source is not ours to judge.
+    if (!(await isOrphan(id).catch(() => false))) continue;
+    const claim = await claimUnused(context, pool, id, { stopsWriters: true });
+    try {
+      if (claim && (await isOrphan(id))) await removeSource(context, pool, claim);
+    } finally {
+      await claim?.release();
+    }
+  }
+}
+
+/** Claims the least recently used until they add up, and only then deletes. Answers whether it did. */
+async function evict(context: Context, pool: Pool, missingBytes: number): Promise<boolean> {
+  const claims: Claim[] = [];
+  try {
+    let claimedBytes = 0;
+    for (const { id, bytes } of await unusedSources(context)) {
+      const claim = await claimUnused(context, pool, id);
+      if (!claim) continue;
+      claims.push(claim);
+      claimedBytes += bytes;
+      if (claimedBytes < missingBytes) continue;
+      for (const victim of claims) await removeSource(context, pool, victim);
+      return true;
+    }
+    return false;
+  } finally {
+    await Promise.all(claims.map((claim) => claim.release()));
+  }
+}
+
+async function unusedSources(context: Context): Promise<{ id: string; bytes: number }[]> {
+  return (await listUsage(context)).filter(isUnused);
+}
+
+async function claimUnused(
+  context: Context,
+  pool: Pool,
+  id: string,
+  { stopsWriters = false } = {},
+): Promise<Claim | undefined> {
+  const held: HeldLock[] = [];
+  const release = async (): Promise<void> => void (await Promise.all(held.map((lock) => lock.release())));
+  let claim: Claim | undefined;
+  try {
+    for (const path of [context.locks.readers(id), context.locks.writer(id)]) {
+      const lock = await tryLock(path);
+      if (!lock) return undefined;
+      held.push(lock);
+    }
+    if (stopsWriters) await stopWriters(context, id);
+    const { hasTimedLease, pins } = await context.leases.usesOf(id);
+    if (hasTimedLease || pins.length > 0) return undefined;
+    // A reader whose lease has run out may still be standing in it.
+    if ((await findUsers((await layoutOf(pool, id)).folder)).length === 0) claim = { id, release };
+    return claim;
+  } finally {
+    if (!claim) await release();
+  }
+}
+
+async function removeSource(context: Context, pool: Pool, { id }: Claim): Promise<void> {
+  const { folder, staging } = await layoutOf(pool, id);
+  const record = await context.catalog.read(id);
+  // Record first: if we die after this line, what is left is an orphan, and is removed as one.
+  await context.catalog.remove(id);
+  if (record) await context.validations.remove(record);
+  // Staging goes last. Its quota group is dropped with it only if no generation still shares its extents.
+  for (const name of (await unlessMissing(readdir(folder))) ?? []) {
+    if (!name.startsWith(".")) await pool.delete(join(folder, name));
+  }
+  await pool.delete(staging);
+  await context.leases.forget(id);
+  await rmdir(folder).catch(() => {});
+}
