@@ -4,3 +4,5 @@ export * from "./source/index.js";
 export * from "./unsaved/index.js";
 export type { WorkTree } from "./work-tree.js";
 export * from "./verbs/index.js";
+export { configureSnapshot } from "./snapshot/configure.js";
+export { type Committer, hostCommitter } from "./snapshot/identity.js";

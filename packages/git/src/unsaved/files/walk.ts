@@ -1,0 +1,95 @@
+import { throwIfAborted } from "@treelease/resource-contract";
+import { mapConcurrently } from "@treelease/system";
+import { DISK_CONCURRENCY, type Entry, mustKeep, readFolder } from "../disk.js";
+import type { Repository } from "../guard/repository.js";
+import { childOf } from "../names.js";
+import { findIgnored, isTaggedCache, repositoriesAtTop } from "./disposable.js";
+import type { Index } from "./index-entries.js";
+
+export interface Walk {
+  /** The tracked paths that are there, as a file or a link. */
+  present: Set<string>;
+  /** Every other file and link, ignored or not, less the disposable ones. */
+  untracked: string[];
+  emptyFolders: string[];
+  /** The outermost folders that are repositories, but not submodules. Their files are in `untracked`. */
+  nested: string[];
+  /** The submodules that are checked out. They are not entered. */
+  submodules: string[];
+  /** The disposable files and folders. */
+  disposed: string[];
+}
+
+/** Where a folder lies: in the tree itself, among a nested repository's files, or in its git directory. */
+type Zone = "tree" | "nested" | "git";
+type Visit = { folder: string; zone: Zone };
+
+/** Lists a work tree by reading it, not by asking git, so that no setting or cache can hide a file. */
+export async function walkTree(
+  { dir, git }: Repository,
+  index: Index,
+  isListed: (path: string) => Promise<boolean>,
+): Promise<Walk> {
+  const walk: Walk = { present: new Set(), untracked: [], emptyFolders: [], nested: [], submodules: [], disposed: [] };
+  let queue: Visit[] = [{ folder: "", zone: "tree" }];
+  let listed: { path: string; visit?: Visit }[] = [];
+
+  async function dispose({ folder, zone }: Visit): Promise<void> {
+    const repositories = await repositoriesAtTop(dir, folder);
+    if (repositories.length === 0) walk.disposed.push(folder);
+    for (const repository of repositories) queue.push({ folder: repository, zone });
+  }
+
+  async function read({ folder, zone: outer }: Visit): Promise<void> {
+    throwIfAborted(git.signal);
+    const entries = await readFolder(dir, folder);
+    const hasGit = folder !== "" && entries.some(({ name }) => name === ".git");
+    if (hasGit && index.gitlinks.has(folder)) return void walk.submodules.push(folder);
+    const isTracked = folder === "" || index.folders.has(folder);
+    const zone = outer === "git" || (!isTracked && isGitDir(entries)) ? "git" : hasGit ? "nested" : outer;
+    if (outer === "tree" && zone !== "tree") walk.nested.push(folder);
+    if (!isTracked && !hasGit && zone !== "git" && (await isTaggedCache(dir, folder, entries))) {
+      return dispose({ folder, zone });
+    }
+    if (entries.length === 0 && !isTracked && !index.gitlinks.has(folder)) walk.emptyFolders.push(folder);
+    for (const { name, kind } of entries) {
+      const path = childOf(folder, process.platform === "darwin" ? name.normalize() : name);
+      if (path === ".git") continue;
+      if (kind === "special") {
+        if (/^\.git(ignore|attributes|modules)$/.test(name)) throw mustKeep(`${dir}/${path} is a special file.`);
+      } else if (kind === "folder") {
+        const visit: Visit = { folder: path, zone: name === ".git" ? "git" : zone };
+        if (visit.zone === "git" || index.folders.has(path) || index.gitlinks.has(path)) queue.push(visit);
+        // A nested repository may track its `dist`, whatever the outer one ignores.
+        else if ((zone === "tree" || name === "node_modules") && (await isListed(`${path}/`)))
+          listed.push({ path, visit });
+        else queue.push(visit);
+      } else if (index.lines.has(path)) walk.present.add(path);
+      else if (zone === "tree" && (await isListed(path))) listed.push({ path });
+      else walk.untracked.push(path);
+    }
+  }
+
+  while (queue.length + listed.length > 0) {
+    if (queue.length > 0) {
+      const level = queue;
+      queue = [];
+      await mapConcurrently(level, DISK_CONCURRENCY, read);
+      continue;
+    }
+    const candidates = listed;
+    listed = [];
+    const paths = candidates.map(({ path }) => path);
+    const ignored = await findIgnored(git, paths, "tree");
+    await mapConcurrently(candidates, DISK_CONCURRENCY, async ({ path, visit }) => {
+      if (!visit) (ignored.has(path) ? walk.disposed : walk.untracked).push(path);
+      else if (ignored.has(path)) await dispose(visit);
+      else queue.push(visit);
+    });
+  }
+  return walk;
+}
+
+function isGitDir(entries: readonly Entry[]): boolean {
+  return ["HEAD", "objects", "refs"].every((wanted) => entries.some(({ name }) => name === wanted));
+}

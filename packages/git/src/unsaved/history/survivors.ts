@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { extendGit, type GitContext } from "../../runner.js";
+import type { Repository } from "../guard/repository.js";
+import { storeGit } from "../guard/settings.js";
+import { quoteName } from "../names.js";
+import type { UnpushedOptions } from "../types.js";
+import { idsUnder, listRefs, PER_WORKTREE, type Refs } from "./refs.js";
+
+/** What outlives a tree. */
+export interface Survivors {
+  /** Sees the surviving repository's objects as well as the tree's. */
+  git: GitContext;
+  /** The lasting refs of the user's repository. */
+  refs: Refs;
+  /** Where remote-tracking branches stand, in either repository. */
+  pushed: string[];
+  /** Where the base stands, in either repository. */
+  bases: string[];
+}
+
+const PASSING = [...PER_WORKTREE, "refs/stash", "refs/prefetch/"];
+
+export async function findSurvivors(
+  repository: Repository,
+  ownRefs: Refs,
+  options: UnpushedOptions & { ignoredPrefix?: string | undefined },
+): Promise<Survivors> {
+  const { base = "", ignoredPrefix } = options;
+  const isClone = repository.kind === "clone";
+  const survivor = isClone ? options.survivor : repository.commonDir;
+  const all = survivor === undefined ? [] : [...(await listRefs(storeGit(survivor, options)))];
+  const passing = ignoredPrefix ? [...PASSING, ignoredPrefix] : PASSING;
+  const refs = new Map(all.filter(([name]) => !passing.some((prefix) => name.startsWith(prefix))));
+  return {
+    git: isClone && survivor ? withObjectsOf(repository.git, survivor) : repository.git,
+    refs,
+    pushed: [refs, ownRefs].flatMap((list) => idsUnder(list, "refs/remotes/")),
+    // A clone's own branches go with it, so none of them is a base.
+    bases: [refs.get(base), base.startsWith("refs/remotes/") ? ownRefs.get(base) : undefined].flatMap((id) => id ?? []),
+  };
+}
+
+export function withObjectsOf(git: GitContext, commonDir: string): GitContext {
+  return extendGit(git, { pins: { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoteName(join(commonDir, "objects")) } });
+}

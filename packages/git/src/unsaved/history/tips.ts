@@ -1,0 +1,67 @@
+import { dirname } from "node:path";
+import { allFinished, pathExists } from "@treelease/system";
+import { listTree, readSmallFile } from "../disk.js";
+import type { Repository } from "../guard/repository.js";
+import { isObjectId } from "../objects.js";
+import { findLeftBehind, readReflog } from "./reflog.js";
+import { type Head, listRefs, PER_WORKTREE, type Refs } from "./refs.js";
+
+/** A way to commits that goes when the tree does. */
+export interface Tip {
+  /** Its name within a rescue, such as `head`, `heads/topic`, `stash/0` or `left/<id>`. */
+  name: string;
+  id: string;
+  /** The ref that it was. */
+  ref?: string;
+  /** A stash's description. */
+  message?: string;
+}
+
+export interface Tips {
+  tips: Tip[];
+  /** All the refs of a repository of its own. For a worktree, only those that are its alone. */
+  refs: Refs;
+  /** Worktrees that were added to a repository of its own, and that would break without it. */
+  dependents: string[];
+}
+
+export async function findTips(repository: Repository, head: Head, starts: readonly string[]): Promise<Tips> {
+  const isClone = repository.kind === "clone";
+  const [refs, left, linked] = await allFinished([
+    listOwnRefs(repository),
+    findLeftBehind(repository, head.id, starts),
+    isClone ? findLinkedWorktrees(repository.gitDir) : { tips: [], dependents: [] },
+  ]);
+  const tips: Tip[] = head.id ? [{ name: "head", id: head.id }] : [];
+  for (const [ref, id] of refs) {
+    if (/^refs\/(remotes\/|prefetch\/|stash$)/.test(ref)) continue;
+    tips.push({ name: ref.replace(/^refs\/(?=heads\/|tags\/)/, ""), id, ref });
+  }
+  const newestStash = refs.get("refs/stash");
+  if (newestStash) {
+    const stashes = await readReflog(repository, "refs/stash");
+    if (stashes.at(-1)?.id !== newestStash) stashes.push({ id: newestStash, message: "stash" });
+    const named = stashes.filter(({ message }) => message !== "").reverse();
+    for (const [at, stash] of named.entries()) tips.push({ name: `stash/${at}`, ref: "refs/stash", ...stash });
+  }
+  const unnamed = [...left, ...linked.tips].map((id) => ({ name: `left/${id}`, id }));
+  return { tips: [...tips, ...unnamed], refs, dependents: linked.dependents };
+}
+
+async function listOwnRefs({ kind, git, gitDir, isReftable }: Repository): Promise<Refs> {
+  if (kind === "clone") return listRefs(git, [], { strict: true });
+  const mayHaveRefs = isReftable || (await listTree(gitDir, "refs")).some((entry) => entry.kind !== "folder");
+  return mayHaveRefs ? listRefs(git, PER_WORKTREE, { strict: true }) : new Map();
+}
+
+async function findLinkedWorktrees(gitDir: string): Promise<{ tips: string[]; dependents: string[] }> {
+  const found: { tips: string[]; dependents: string[] } = { tips: [], dependents: [] };
+  for (const { name } of await listTree(gitDir, "worktrees")) {
+    if (!/^worktrees\/[^/]+\/(HEAD|gitdir)$/.test(name)) continue;
+    const text = (await readSmallFile(gitDir, name))?.trimEnd() ?? "";
+    if (isObjectId(text)) found.tips.push(text);
+    const path = text.startsWith("/") ? text : `${gitDir}/${dirname(name)}/${text}`;
+    if (name.endsWith("/gitdir") && (await pathExists(path))) found.dependents.push(dirname(path));
+  }
+  return found;
+}

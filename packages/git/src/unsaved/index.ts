@@ -1,0 +1,12 @@
+export { describeChanges } from "./changes.js";
+export { DEFAULT_DISPOSABLE } from "./files/disposable.js";
+export { DELETED, fingerprintFile } from "./fingerprint.js";
+export { guardedGit } from "./guard/guarded-git.js";
+export { describeInspection, inspect, snapshotLooseFiles } from "./inspect.js";
+export { exportSaved, exportUnsaved } from "./rescue/export.js";
+export { parseSavedWork } from "./rescue/manifest.js";
+export { restoreSaved } from "./rescue/restore.js";
+export { dropSaved, saveUnsaved } from "./rescue/save.js";
+export { saveBranch } from "./rescue/save-branch.js";
+export type * from "./types.js";
+export { findUnpushed } from "./unpushed.js";
