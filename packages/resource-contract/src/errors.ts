@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import type { Resource } from "./resource.js";
 
 /** The codes that every provider and every service answers with. */
@@ -64,7 +65,9 @@ export function messageOf(error: unknown): string {
 export function toTreeleaseError(error: unknown): TreeleaseError {
   if (isTreeleaseError(error)) return error;
   const errno = error instanceof Error && "code" in error ? error.code : undefined;
-  if (errno === "ENOSPC" || errno === "EDQUOT") {
+  // Node has no name for a quota's refusal, and calls it an unknown system error.
+  const isOverQuota = error instanceof Error && "errno" in error && error.errno === -constants.errno.EDQUOT;
+  if (errno === "ENOSPC" || errno === "EDQUOT" || isOverQuota) {
     return new TreeleaseError("resource_exhausted", `The disk is full: ${messageOf(error)}`, {
       hint: "Free some space (treelease sweep), then try again.",
       cause: error,
