@@ -46,11 +46,13 @@ export class SignalRelay {
       if (command && !(wasJobWide && isInOurJob)) process.kill(command.pid, signal);
     });
     // A command that suspends only itself would leave the shell waiting for a job that still seems to run.
-    process.on("SIGCHLD", () => {
+    const followSuspension = (): void => {
       locate()
         .then(({ command }) => command?.isStopped && process.kill(0, "SIGTSTP"))
         .catch(() => {});
-    });
+    };
+    process.on("SIGCHLD", followSuspension);
+    followSuspension();
     process.on("SIGCONT", () => {
       locate()
         .then(({ command, isInOurJob }) => command && !isInOurJob && process.kill(-command.groupId, "SIGCONT"))

@@ -1,0 +1,2 @@
+export type { ConformanceCase, ConformanceOptions, ConformanceSettings, Guarantee } from "./api.js";
+export { conformanceCases } from "./suite.js";
