@@ -1,5 +1,5 @@
 import { mkdir, open, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { randomId } from "../digest.js";
 import { hasErrno } from "../errno.js";
 
@@ -45,9 +45,10 @@ export async function syncPath(path: string | Buffer): Promise<void> {
 
 /** Makes a directory and its missing parents, for the owner's eyes only. */
 export async function makePrivateDir(path: string): Promise<void> {
-  const first = await mkdir(path, { recursive: true, mode: 0o700 });
+  const dir = resolve(path);
+  const first = await mkdir(dir, { recursive: true, mode: 0o700 });
   if (first === undefined) return;
-  for (let made = path; made.length >= first.length; made = dirname(made)) await syncPath(dirname(made));
+  for (let made = dir; made.length >= first.length; made = dirname(made)) await syncPath(dirname(made));
 }
 
 /** Runs something that creates `path`, making the parent directory only if it turns out to be missing. */

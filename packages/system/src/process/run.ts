@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { abortedError, type Env, formatBytes, TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
@@ -43,25 +43,20 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export async function runProcess(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
   const { cwd, env, input, signal, timeoutMs = 30 * 60_000, maxOutputBytes = 2 ** 28, name = program } = options;
   throwIfAborted(signal);
-  const child = spawn(program, args, {
-    cwd,
-    env,
-    detached: true,
-    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-  });
-  const { pid } = child;
-  if (pid === undefined) {
-    const cause = await new Promise<NodeJS.ErrnoException>((resolve) => child.once("error", resolve));
-    throw new TreeleaseError(
-      "resource_unavailable",
-      `Could not start ${name}${cwd ? ` in ${cwd}` : ""}: ${cause.code}.`,
-      {
-        hint: `Check that ${program} is installed and on PATH, and that the directory exists.`,
-        reason: "spawn_failed",
-        cause,
-      },
-    );
+  let child: ChildProcess;
+  try {
+    child = spawn(program, args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+    });
+  } catch (error) {
+    throw spawnFailure(program, options, error as NodeJS.ErrnoException);
   }
+  const { pid } = child;
+  if (pid === undefined)
+    throw spawnFailure(program, options, await new Promise((resolve) => child.once("error", resolve)));
 
   let failure: { error: unknown; stopped: Promise<unknown> } | undefined;
   let isOver = false;
@@ -115,7 +110,11 @@ export async function runProcess(program: string, args: readonly string[], optio
       ),
     Math.min(timeoutMs, MAX_TIMER_MS),
   );
-  options.onSpawn?.(pid);
+  try {
+    options.onSpawn?.(pid);
+  } catch (error) {
+    fail(error);
+  }
 
   await new Promise<void>((resolve) => {
     child.once("close", () => resolve());
@@ -137,4 +136,19 @@ export async function runProcess(program: string, args: readonly string[], optio
     stdout: Buffer.concat(chunks),
     stderr: stderr.toString(),
   };
+}
+
+function spawnFailure(
+  program: string,
+  { name = program, cwd }: RunOptions,
+  error: NodeJS.ErrnoException,
+): TreeleaseError {
+  // Node's own complaint about a NUL quotes the value, which may be a secret.
+  const isBadValue = error.code === "ERR_INVALID_ARG_VALUE";
+  const why = isBadValue ? "an argument or a variable is empty or holds a NUL" : error.code;
+  return new TreeleaseError("resource_unavailable", `Could not start ${name}${cwd ? ` in ${cwd}` : ""}: ${why}.`, {
+    hint: `Check that ${program} is installed and on PATH, and that the directory exists.`,
+    reason: "spawn_failed",
+    cause: isBadValue ? undefined : error,
+  });
 }

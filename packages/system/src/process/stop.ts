@@ -11,7 +11,7 @@ const KILL_WAIT_MS = 5000;
 
 /** Stops a process group that we started. Answers whether it is confirmed gone. */
 export async function stopGroup(groupId: number, options: StopOptions = {}): Promise<boolean> {
-  if (groupId <= 1) throw new RangeError(`${groupId} is not a process group.`);
+  if (!Number.isInteger(groupId) || groupId <= 1) throw new RangeError(`${groupId} is not a process group.`);
   const survivors = await escalate<unknown>(options, async (signal) => {
     if (!send(-groupId, signal ?? 0)) return [];
     // A group of zombies still takes signals, so the table has the last word.

@@ -103,12 +103,11 @@ export async function askLsofAndPs(dir: string, spared: Set<number>): Promise<Se
   return pids;
 }
 
-/** Whether a command line names the directory or something in it, and not a sibling with a longer name. */
+/** Whether a command line names the directory or something in it, and not a longer path that contains its name. */
 function mentions(commandLine: string, dir: string): boolean {
-  return commandLine
-    .split(dir)
-    .slice(1)
-    .some((after) => !/^[\w.-]/.test(after));
+  const parts = commandLine.split(dir);
+  const endsOtherPath = (before = ""): boolean => /\/[\w.-]*\w$/.test(before.slice(-256));
+  return parts.slice(1).some((after, index) => !/^[\w.-]/.test(after) && !endsOtherPath(parts[index]));
 }
 
 function selfAndAncestors(processes: ProcessEntry[]): Set<number> {
