@@ -20,7 +20,16 @@ export function connectProvider(options: ConnectOptions): ConnectedProvider {
         reason: "closed",
       });
     }
-    if (!current?.isAlive) current = new ProviderProcess(options);
+    try {
+      if (!current?.isAlive) current = new ProviderProcess(options);
+    } catch (error) {
+      // Only the code: Node's own message may quote a variable's value.
+      const why = `could not be started (${(error as NodeJS.ErrnoException).code ?? "out of descriptors"})`;
+      throw new TreeleaseError("resource_unavailable", `The provider ${options.name ?? options.command} ${why}.`, {
+        hint: "Check its command, its arguments and its directory.",
+        reason: "provider_died",
+      });
+    }
     return current.call(method, params, callbacks);
   }
 

@@ -66,7 +66,7 @@ export class ProviderProcess {
     this.#options = options;
     // In a session of its own: a Ctrl-C is for the host, which may need the provider to clean up.
     const child = spawn(command, args, { cwd, env: { ...baselineEnv(), ...env }, detached: true });
-    this.#child = child;
+    this.#child = child.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       if (this.#startupOutput !== undefined) this.#startupOutput = (this.#startupOutput + text).slice(-1000);
       onStderr?.(text);

@@ -121,6 +121,7 @@ const answering = (result) => {
 };
 
 it.each([
+  [{ cwd: "/etc/passwd" }, /could not be started \(ENOTDIR\)/],
   [{ command: "/no/such/program" }, /could not be started \(ENOENT\)/],
   [{ command: "sh", args: ["-c", "echo no licence >&2; exit 4"] }, /exited with status 4.\nno licence/],
   [{ command: "sleep", args: ["60"], startTimeoutMs: 50 }, /did not start within 0.05 s/],
