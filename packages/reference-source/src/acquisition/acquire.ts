@@ -1,7 +1,7 @@
 import { PoolFullError } from "@treelease/btrfs-pool";
 import { GitError } from "@treelease/git";
 import { hasErrno, pathExists } from "@treelease/system";
-import type { Contact } from "../access/contact.js";
+import { type Contact, hasReason } from "../access/contact.js";
 import type { Context } from "../context.js";
 import type { Tip } from "../remote/remote.js";
 import { Budget, noRoom, SizeUnknown } from "../storage/budget.js";
@@ -80,5 +80,5 @@ async function measure(
 function isOverLimit(error: unknown): boolean {
   if (error instanceof GitError) return /Disk quota exceeded|attempting to allocate/.test(error.stderr);
   // Node has no name for EDQUOT before version 22.
-  return hasErrno(error, "EDQUOT", "Unknown system error -122");
+  return hasReason(error, "root_full") || hasErrno(error, "EDQUOT", "Unknown system error -122");
 }

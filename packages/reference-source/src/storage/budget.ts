@@ -37,6 +37,12 @@ export class Budget {
     await withRoom(this.#context, { signal: this.#signal }, () => this.#reserve(neededBytes));
   }
 
+  /** Makes the root that is written, by eviction if the pool has no quota group for it. */
+  async open(path: string, make: (reservation: Reservation | undefined) => Promise<unknown>): Promise<void> {
+    await withRoom(this.#context, { signal: this.#signal }, () => make(this.reservation));
+    this.root = path;
+  }
+
   /** Call before writing a piece of a download. */
   async spend(bytes: number): Promise<void> {
     if (bytes >= this.#leftBytes) await this.#takeStep(Math.max(bytes, LEAST_STEP_BYTES));
@@ -65,7 +71,7 @@ export class Budget {
     const tight = await attempt(perRootBytes / 8, 0);
     const full = tight && (await attempt(tight.space.availableBytes / 2));
     if (!full) return;
-    const evictable = await evictableBytes(this.#context);
+    const evictable = await evictableBytes(this.#context, this.#signal);
     if (evictable < full.missingBytes) throw full;
     const attainableBytes = full.space.balanceBytes + evictable;
     if (attainableBytes < perRootBytes) throw new SizeUnknown(attainableBytes);

@@ -2,6 +2,7 @@ import { readdir, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Pool, PoolFullError } from "@treelease/btrfs-pool";
 import { findUsers, type HeldLock, tryLock, unlessMissing, withLock } from "@treelease/system";
+import { hasReason } from "../access/contact.js";
 import { isSourceId } from "../catalog/key.js";
 import type { Context } from "../context.js";
 import { isUnused, listUsage } from "../usage.js";
@@ -23,7 +24,7 @@ export async function withRoom<T>(
   try {
     return await admit();
   } catch (error) {
-    if (!(error instanceof PoolFullError)) throw error;
+    if (missingBytesOf(error) === undefined) throw error;
   }
   const pool = await context.settings.pool();
   await context.operations.choresDone();
@@ -35,14 +36,25 @@ export async function withRoom<T>(
         // The pool waits until it has seen the deleted space come back.
         return await admit();
       } catch (error) {
-        if (!(error instanceof PoolFullError && (await evict(context, pool, error.missingBytes)))) throw error;
+        const missingBytes = missingBytesOf(error);
+        if (missingBytes === undefined || !(await evict(context, pool, missingBytes))) throw error;
+        if (missingBytes === 0) await pool.reclaim({ signal });
       }
     }
   });
 }
 
-export async function evictableBytes(context: Context): Promise<number> {
-  return (await unusedSources(context)).reduce((sum, { bytes }) => sum + bytes, 0);
+export async function evictableBytes(context: Context, signal: AbortSignal): Promise<number> {
+  const unused = await withLock(context.locks.eviction, { signal, what: "another eviction" }, () =>
+    unusedSources(context),
+  );
+  return unused.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+/** What an eviction would have to free to lift a refusal. A pool that is out of quota groups needs any one source. */
+function missingBytesOf(error: unknown): number | undefined {
+  if (error instanceof PoolFullError) return error.missingBytes;
+  return hasReason(error, "no_free_group") ? 0 : undefined;
 }
 
 /** Removes roots that were never published, and records whose roots are gone. */

@@ -25,7 +25,6 @@ export interface Layout {
 export interface Manifest {
   commit: string;
   fetchedAtMs: number;
-  entries: number;
   contentBytes: number;
   /** The links that are plain files in `tree/`. Each path holds its name's bytes as Latin-1. */
   links: string[];
@@ -60,7 +59,7 @@ export async function publishedCommit(folder: string): Promise<string | undefine
 }
 
 export function manifestIn(root: string) {
-  const parse = withFields<Manifest>({ commit: "string", fetchedAtMs: "number", entries: "number" });
+  const parse = withFields<Manifest>({ commit: "string", fetchedAtMs: "number", contentBytes: "number" });
   const records = new RecordStore({ dir: root, formatVersion: 1, parse });
   return {
     read: () => unlessDamaged(records.read("source")),

@@ -23,8 +23,7 @@ export async function publishStaging<T>(context: Context, site: Site, publicatio
   // Sealed roots can be exchanged only within one folder. What readers can see there is already complete.
   const next = join(folder, GENERATION_PREFIX + randomId());
   await publication.confirm();
-  await pool.snapshot(staging, next, { limit: { sharedWith: staging }, reservation, signal });
-  await pool.seal(next);
+  await pool.snapshot(staging, next, { sealed: true, limit: { sharedWith: staging }, reservation, signal });
   return withLock(context.locks.root(site.id), { signal, what: "a snapshot of this source" }, async () => {
     await ((await pathExists(current)) ? pool.exchange(next, current) : pool.rename(next, current));
     return publication.record();

@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { Readable } from "node:stream";
 import {
   checkOutStore,
@@ -10,7 +9,7 @@ import {
   setShallow,
 } from "@treelease/git";
 import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
-import { allFinished, makePrivateDir, pathExists } from "@treelease/system";
+import { allFinished } from "@treelease/system";
 import type { Running } from "../acquisition/operations.js";
 import type { Context } from "../context.js";
 import type { Remote, Tip } from "../remote/remote.js";
@@ -57,7 +56,6 @@ export async function stageRevision<T>(
     const manifest: Manifest = {
       commit: tip.commit,
       fetchedAtMs: context.settings.now(),
-      entries: survey.entries,
       contentBytes: survey.contentBytes,
       links: [...survey.keptLinks, ...(await disarmLinks(store.treeDir, survey.newLinks))],
       ...(await tidyPacks(job, store, base, fetchedBytes)),
@@ -105,17 +103,16 @@ async function download(job: StagingJob, store: SourceStore, base: Manifest | un
 async function openStaging(job: StagingJob, store: SourceStore, base: Manifest | undefined): Promise<void> {
   const { site, budget, published, signal } = job;
   const { pool, staging, current } = site;
-  const options = { reservation: budget.reservation, signal, limit: published && { sharedWith: current } };
+  const options = { signal, limit: published && { sharedWith: current } };
   if (base) {
-    if (!(await pathExists(staging))) await pool.snapshot(current, staging, options);
+    if (!budget.root)
+      await budget.open(staging, (reservation) => pool.snapshot(current, staging, { ...options, reservation }));
     await Promise.all([manifestIn(staging).remove(), vouchForIndex(store.gitDir)]);
-  } else {
-    await Promise.all([makePrivateDir(dirname(staging)), makePrivateDir(dirname(site.folder))]);
-    if (published) await pool.delete(staging);
-    await pool.create(staging, options);
-    await initStore(store, job.remote.objectFormat);
+    return;
   }
-  budget.root = staging;
+  if (published) await pool.delete(staging);
+  await budget.open(staging, (reservation) => pool.create(staging, { ...options, reservation }));
+  await initStore(store, job.remote.objectFormat);
 }
 
 async function assertCommit(store: SourceStore, id: string): Promise<void> {

@@ -1,9 +1,9 @@
-import { type SourceStore, walkChanges } from "@treelease/git";
+import { type ChangeVisitor, type SourceStore, walkChanges } from "@treelease/git";
 import { formatBytes, TreeleaseError } from "@treelease/resource-contract";
 import type { Manifest } from "./layout.js";
 
 /** What a checkout will do, known before it writes anything. */
-export interface Survey extends Pick<Manifest, "entries" | "contentBytes"> {
+export interface Survey extends Pick<Manifest, "contentBytes"> {
   /** About what it allocates. */
   neededBytes: number;
   /** The links that it writes. */
@@ -15,7 +15,7 @@ export interface Survey extends Pick<Manifest, "entries" | "contentBytes"> {
 /** An inode with its names and checksums, and half a block lost to rounding. */
 const ENTRY_BYTES = 3 * 1024;
 const INDEX_ENTRY_BYTES = 72;
-/** Git holds every path in memory, and so do we each link's. */
+/** Git holds every path in memory, and this process holds the links'. */
 const AVERAGE_PATH_BYTES = 256;
 const MAX_LINK_PATH_BYTES = 16 * 2 ** 20;
 
@@ -24,42 +24,35 @@ export async function surveyRevision(
   store: SourceStore,
   { base, commit, maxEntries }: { base: Manifest | undefined; commit: string; maxEntries: number },
 ): Promise<Survey> {
-  let { entries, contentBytes } = base ?? { entries: 0, contentBytes: 0 };
-  const added = { entries: 0, bytes: 0, pathBytes: 0, linkPathBytes: 0 };
+  let contentBytes = base?.contentBytes ?? 0;
+  let [indexBytes, addedEntries, addedBytes, linkPathBytes] = [0, 0, 0, 0];
   const newLinks: string[] = [];
   const keptLinks = new Set(base?.links);
-  const assertWithinLimits = (count: number, bytes: number): void => {
-    if (bytes > store.limitBytes) throw tooLarge(store.limitBytes);
-    if (count > maxEntries) throw tooMany(`more than ${maxEntries} files and folders`);
-    if (added.pathBytes > maxEntries * AVERAGE_PATH_BYTES) throw tooMany("too many long paths");
-    if (added.linkPathBytes > MAX_LINK_PATH_BYTES) throw tooMany("too many links");
-  };
-  await walkChanges(
-    store,
-    { from: base?.commit, to: commit },
-    {
-      entry(sign, path, isLink) {
-        entries += sign;
-        if (sign < 0) return void keptLinks.delete(path);
-        added.entries++;
-        added.pathBytes += path.length;
-        if (isLink) {
-          // A copy, as a slice would keep the whole of git's output alive.
-          newLinks.push(Buffer.from(path, "latin1").toString("latin1"));
-          added.linkPathBytes += path.length;
-        }
-        assertWithinLimits(added.entries, added.bytes);
-      },
-      content(sign, bytes) {
-        contentBytes += sign * bytes;
-        if (sign > 0) added.bytes += bytes;
-        assertWithinLimits(added.entries, added.bytes);
-      },
+  const visitor: ChangeVisitor = {
+    extent(entries, pathBytes) {
+      if (entries > maxEntries) throw tooMany(`more than ${maxEntries} files and folders`);
+      if (pathBytes > maxEntries * AVERAGE_PATH_BYTES) throw tooMany("too many long paths");
+      indexBytes = entries * INDEX_ENTRY_BYTES + pathBytes;
     },
-  );
-  assertWithinLimits(entries, contentBytes);
-  const neededBytes = added.bytes + added.pathBytes + added.entries * ENTRY_BYTES + entries * INDEX_ENTRY_BYTES;
-  return { entries, contentBytes, neededBytes, newLinks, keptLinks: [...keptLinks] };
+    entry(sign, path, isLink) {
+      if (sign < 0) return void keptLinks.delete(path);
+      addedEntries++;
+      if (!isLink) return;
+      // A copy, as a slice would keep the whole of git's output alive.
+      newLinks.push(Buffer.from(path, "latin1").toString("latin1"));
+      linkPathBytes += path.length;
+      if (linkPathBytes > MAX_LINK_PATH_BYTES) throw tooMany("too many links");
+    },
+    content(sign, bytes) {
+      contentBytes += sign * bytes;
+      if (sign > 0) addedBytes += bytes;
+      if (addedBytes > store.limitBytes) throw tooLarge(store.limitBytes);
+    },
+  };
+  await walkChanges(store, { from: base?.commit, to: commit }, visitor);
+  if (contentBytes > store.limitBytes) throw tooLarge(store.limitBytes);
+  const neededBytes = addedBytes + addedEntries * ENTRY_BYTES + indexBytes;
+  return { contentBytes, neededBytes, newLinks, keptLinks: [...keptLinks] };
 }
 
 export function tooLarge(limitBytes: number): TreeleaseError {

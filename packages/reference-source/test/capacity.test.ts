@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import { canTestPool } from "@treelease/fixtures";
+import { describe, expect, it } from "vitest";
+import { addNoise, alice, MiB, standIn, usePool } from "./harness.js";
+
+describe.skipIf(!(await canTestPool()))("capacity", () => {
+  const setUpPool = usePool({ ceilingBytes: 64 * MiB, perRootBytes: 32 * MiB });
+
+  /** Leaves `freeBytes` of the pool for the test, so that small repositories fill it. */
+  async function setUp(freeBytes: number) {
+    const world = await setUpPool();
+    await world.pool.reclaim();
+    const bytes = Math.max((await world.pool.status()).availableBytes - freeBytes, 0);
+    const ballast = await world.pool.reserve({ bytes, purpose: "test" });
+    /** A source takes twice its noise: the file, and git's object. */
+    const add = async (name: string, noiseBytes = 2 * MiB) => {
+      const repository = await world.server.addRepository(name);
+      await addNoise(repository, noiseBytes);
+      return { authority: alice, url: repository.url, repository };
+    };
+    const cached = async () => (await world.reference.usage()).sources.map(({ url }) => url.split("/").at(-1));
+    return { ...world, add, cached, [Symbol.asyncDispose]: () => ballast.release() };
+  }
+
+  it("evicts the least recently used source, only when room is needed, and never by age", async () => {
+    await using world = await setUp(15 * MiB);
+    const { reference, add, cached, clock } = world;
+    const [a, b, c, d] = [await add("a"), await add("b"), await add("c"), await add("d")];
+    const dirs = [];
+    for (const request of [a, b, c, a]) dirs.push((await reference.get({ ...request, holdSeconds: 0 })).dir);
+    clock.pass(1000 * 24 * 3600);
+    await reference.reconcile();
+    expect(await cached()).toEqual(["b", "c", "a"]);
+    await reference.get(d);
+    expect(await cached()).toEqual(["c", "a", "d"]);
+    expect(dirs.map(existsSync)).toEqual([true, false, true, true]);
+  });
+
+  it("refuses, and evicts nothing, when eviction cannot make room", async () => {
+    await using world = await setUp(9 * MiB);
+    const { reference, add, cached, roots } = world;
+    await reference.get({ ...(await add("small", MiB)), holdSeconds: 0 });
+    await reference.get(await add("held"));
+    const error = await reference.get(await add("large", 4 * MiB)).catch((thrown) => thrown);
+    expect(error).toMatchObject({ code: "resource_exhausted", reason: "pool_full" });
+    expect(error.message).not.toMatch(/small|held|used and/);
+    expect([await cached(), (await roots("staging")).length]).toEqual([["small", "held"], 2]);
+  });
+
+  it("protects a source while a lease, a timed lease, a view, a pin or a reader's presence lasts", async () => {
+    await using world = await setUp(12 * MiB);
+    const { reference, open, add, cached, clock, pool } = world;
+    const request = await add("a");
+    const protections = {
+      lease: async () => (await open().get(request)).release,
+      timed: async () => {
+        const other = open();
+        await other.get({ ...request, holdSeconds: 60 }).then(other.close);
+        return () => clock.pass(60);
+      },
+      view: async () => {
+        await reference.get({ ...request, holdSeconds: 0 });
+        return (await reference.view(request)).release;
+      },
+      pin: async () => {
+        const id = await open().withRoot(request, (root) => root.pin("worktree-1").then(() => root.source.id));
+        return () => reference.unpin(id, "worktree-1");
+      },
+      presence: async () => standIn((await reference.get({ ...request, holdSeconds: 0 })).dir),
+    };
+    const need = { bytes: 10 * MiB, purpose: "test" };
+    const makeRoom = async () => (await reference.withRoom(need, () => pool.reserve(need))).release();
+    for (const [name, protect] of Object.entries(protections)) {
+      const end = await protect();
+      await expect(makeRoom(), name).rejects.toMatchObject({ reason: "pool_full" });
+      expect(await cached(), name).toEqual(["a"]);
+      await end();
+      await makeRoom();
+      expect(await cached(), name).toEqual([]);
+    }
+  });
+
+  it("counts the generations that readers still stand in against the source's limit", async () => {
+    await using world = await setUp(64 * MiB);
+    const { open, add } = world;
+    const reference = open({ refreshCooldownSeconds: 0 });
+    const { repository, ...request } = await add("a", 5 * MiB);
+    const leaves = [];
+    const outcomes = [];
+    for (let round = 0; round < 4 && outcomes.at(-1)?.freshness !== "stale"; round++) {
+      outcomes.push(await reference.get(request));
+      leaves.push(await standIn(outcomes[0].dir));
+      await addNoise(repository, 5 * MiB);
+    }
+    expect(outcomes[1]).toMatchObject({ freshness: "fresh" });
+    expect(outcomes.at(-1)).toMatchObject({ refreshError: { message: expect.stringContaining("limit of 32 MiB") } });
+    for (const leave of leaves) await leave();
+    expect(await reference.get(request)).toMatchObject({ commit: await repository.git("rev-parse", "HEAD") });
+  });
+});
