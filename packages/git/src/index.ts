@@ -6,3 +6,4 @@ export type { WorkTree } from "./work-tree.js";
 export * from "./verbs/index.js";
 export { configureSnapshot } from "./snapshot/configure.js";
 export { type Committer, hostCommitter } from "./snapshot/identity.js";
+export { type GitVersion, gitVersion } from "./version.js";

@@ -1,6 +1,5 @@
 import type { RunResult, RunWorkspace } from "@treelease/executor";
-import type { Changes } from "@treelease/git";
-import type { DamagedInfo, GitParams, LeaseListing, RescueInfo, WarmResult } from "@treelease/git-provider";
+import type { Changes, DamagedInfo, GitParams, LeaseListing, RescueInfo, WarmResult } from "@treelease/git-provider";
 import type { ReferenceSourceOptions } from "@treelease/reference-source";
 import type {
   Env,
@@ -19,7 +18,7 @@ import type {
   WorkOutcome,
 } from "@treelease/resource-contract";
 import type { DiskSpace } from "@treelease/system";
-import type { HostConfig, InstalledProvider } from "./config/types.js";
+import type { HostConfig, InstalledProvider, MaintenanceConfig } from "./config/types.js";
 import type { ErrorInfo, HostEventType, HostListener } from "./events.js";
 import type { Storage } from "./storage/api.js";
 
@@ -79,7 +78,7 @@ export interface Host extends Storage, AsyncDisposable {
   /** For a short-lived program: reconciles and sweeps if that is due, else costs one `stat`. It never throws. */
   maintain(): Promise<void>;
   /** Maintains on timers, and keeps the process alive, until `signal` fires or the host is closed. */
-  daemon(options?: { signal?: AbortSignal | undefined }): Promise<void>;
+  daemon(options?: DaemonOptions): Promise<void>;
   /** Looks, and changes nothing. */
   doctor(): Promise<DoctorReport>;
 
@@ -88,7 +87,7 @@ export interface Host extends Storage, AsyncDisposable {
   on<Type extends HostEventType>(type: Type, listener: HostListener<Type>): () => void;
   /** Waits for running background work. Idle timers do not count. */
   settled(): Promise<void>;
-  /** Waits for calls in progress, and ends no owner: leases outlive the host. */
+  /** Waits for acquisitions and passes in progress. It ends no owner and stops no run: both outlive the host. */
   close(): Promise<void>;
 }
 
@@ -174,7 +173,10 @@ export interface HistoryEntry {
 export interface HostRescues {
   list(): Promise<{ rescues: RescueInfo[]; damaged: DamagedInfo[] }>;
   /** A workspace with the rescue's commits and files, live until `finish`. The rescue stays until it is dropped. */
-  restore(id: string, options?: Pick<WorkspaceRequest, "workId" | "executionId" | "log" | "signal">): Promise<Workspace>;
+  restore(
+    id: string,
+    options?: Pick<WorkspaceRequest, "workId" | "executionId" | "log" | "signal">,
+  ): Promise<Workspace>;
   /** Writes a bundle of its commits and its loose files into a new folder. */
   export(id: string, toDir: string): Promise<void>;
   drop(id: string): Promise<RescueInfo>;
@@ -188,6 +190,11 @@ export interface WarmOptions extends Pick<WorkspaceRequest, "mode" | "log" | "si
 
 export interface SweepOptions {
   dryRun?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** The intervals win over the config's. */
+export interface DaemonOptions extends Pick<MaintenanceConfig, "reconcileSeconds" | "sweepSeconds"> {
   signal?: AbortSignal | undefined;
 }
 

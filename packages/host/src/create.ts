@@ -1,6 +1,60 @@
+import { resolve } from "node:path";
+import { type ConfigProblem, toTreeleaseError } from "@treelease/resource-contract";
+import { assertSupportedPlatform, makePrivateDir } from "@treelease/system";
 import type { Host, HostOptions, Injectables } from "./api.js";
+import { isObject } from "./bindings.js";
+import { configError, diagnosticsOf } from "./config/diagnostics.js";
+import { loadConfig } from "./config/load.js";
+import { findInjectableProblems, writtenPartOf } from "./config/options.js";
 import type { ConfigLocation } from "./config/types.js";
-/** A host from a config object. */
-export declare function createHost(options?: HostOptions): Promise<Host>;
+import { HostContext } from "./context.js";
+import { hostOf } from "./host.js";
+import { stateDirIn } from "./paths.js";
+import { locateStateDir, makeStateDirPrivate } from "./state-dir.js";
+
+/** A host from a config object. A bad one fails at once, with every problem, and makes nothing. */
+export async function createHost(options: HostOptions = {}): Promise<Host> {
+  assertSupportedPlatform();
+  const notObject = {
+    path: [],
+    code: "invalid_value",
+    message: "it is not an object",
+    hint: "Pass the config itself.",
+  };
+  refuse(isObject(options as unknown) ? findInjectableProblems(options) : [notObject]);
+  const { env = process.env, background = true } = options;
+  const configDir = resolve(options.configDir ?? ".");
+  const stateDir = await locateStateDir(stateDirIn(options, configDir, env));
+  const [{ validateConfig }, { findShapeProblems }] = await Promise.all([
+    import("./config/validate.js"),
+    import("./config/shape.js"),
+  ]);
+  const written = writtenPartOf(options);
+  // A misshapen config cannot be wired up, but its providers still have their say on it.
+  const config = findShapeProblems(written).length === 0 ? options : { providers: options.providers, env };
+  const context = new HostContext({ config, stateDir, configDir });
+  try {
+    refuse((await validateConfig(written, { stateDir: stateDir.path, configDir, env }, context.providers)).problems);
+    if (stateDir.refusal) throw stateDir.refusal;
+    await (stateDir.exists ? makeStateDirPrivate(stateDir) : makePrivateDir(stateDir.path));
+  } catch (error) {
+    await context.providers.close();
+    throw toTreeleaseError(error);
+  }
+  return hostOf(context, { background });
+}
+
 /** The command line's host: the operator's config file, the repository's own, or none. `background` defaults to false. */
-export declare function openHost(options?: ConfigLocation & Omit<Injectables, "configDir">): Promise<Host>;
+export async function openHost(options: ConfigLocation & Omit<Injectables, "configDir"> = {}): Promise<Host> {
+  assertSupportedPlatform();
+  const { configFile, stateDir, cwd, ...injectables } = options;
+  refuse(findInjectableProblems(injectables));
+  const setup = await loadConfig({ configFile, stateDir, cwd }, options.env ?? process.env);
+  await makeStateDirPrivate(setup.stateDir);
+  const context = new HostContext({ ...setup, config: { ...setup.config, ...injectables } });
+  return hostOf(context, { background: options.background ?? false });
+}
+
+function refuse(problems: readonly ConfigProblem[]): void {
+  if (problems.length > 0) throw configError(diagnosticsOf(problems, undefined));
+}

@@ -12,6 +12,7 @@ export type ErrorInfo = ReturnType<TreeleaseError["toJSON"]>;
 
 /** No event carries an environment, so each is safe to log. */
 export type HostEventBody =
+  | { type: "acquiring"; owner: ResourceOwner; provider: string }
   | {
       type: "acquired";
       owner: ResourceOwner;

@@ -1,7 +1,7 @@
 export type { InitOptions, InitResult, MountResult, PoolStatus, Qualification } from "@treelease/btrfs-pool";
 export type { RunCode, RunResult, RunWorkspace } from "@treelease/executor";
-export type { Changes } from "@treelease/git";
 export type {
+  Changes,
   DamagedInfo,
   GitData,
   LeaseInfo,
@@ -28,6 +28,7 @@ export type {
 } from "@treelease/reference-source";
 export type {
   BindOptions,
+  DaemonOptions,
   DoctorCheck,
   DoctorLevel,
   DoctorReport,

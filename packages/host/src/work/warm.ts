@@ -1,0 +1,29 @@
+import type { WarmResult } from "@treelease/git-provider";
+import { mapConcurrently } from "@treelease/system";
+import type { WarmOptions } from "../api.js";
+import type { HostContext } from "../context.js";
+import { GIT } from "../providers/registry.js";
+import { defaultModeOf, isSandboxed } from "./attempt.js";
+
+export async function warm(host: HostContext, options: WarmOptions = {}): Promise<WarmResult[]> {
+  const { bindings } = host;
+  const named = Object.keys(host.setup.config.scopes ?? {});
+  const scopeIds =
+    options.scopeId === undefined ? [...new Set([bindings.defaultScopeId, ...named])] : [options.scopeId];
+  const wanted = scopeIds.flatMap((scopeId) =>
+    bindings.namesIn(scopeId).map((name) => ({ scopeId, binding: bindings.find(scopeId, name) })),
+  );
+  const git = await host.providers.git.get();
+  const results = await mapConcurrently(wanted, 1, async ({ scopeId, binding }) => {
+    if (binding.resource?.provider !== GIT) return [];
+    const sandboxed = isSandboxed(binding, undefined);
+    const mode = options.mode ?? defaultModeOf(binding, sandboxed);
+    return git.warm({
+      ...{ scopeId, sandboxed, judge: host.judge, log: options.log, signal: options.signal },
+      config: binding.resource.config,
+      hostEnv: bindings.hostEnvOf(binding.resource),
+      mode: mode === "shared" ? undefined : mode,
+    });
+  });
+  return results.flat();
+}
