@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { action, define } from "../define.js";
+import { parseText } from "../input/values.js";
+import { count } from "../output/words.js";
+import type { Session } from "../session.js";
+
+export function register(program: Command): void {
+  define(program, "warm", {
+    summary: "make spare workspaces now, so that the next one is ready at once",
+    examples: [["warm"], ["warm --mode clone", "for sandboxed runs"]],
+  })
+    .option("--mode <mode>", "the mode that will be asked for", parseText)
+    .option("--scope <id>", "only this scope's (default: every scope in the config)", parseText)
+    .option("-q, --quiet", "print no progress")
+    .action(action(warm));
+}
+
+async function warm(session: Session, { mode, scope }: { mode?: string; scope?: string }): Promise<void> {
+  const host = await session.host();
+  session.progress.start("Making spares");
+  const results = await host.warm({ mode, scopeId: scope, log: session.progress.log, signal: session.interruption() });
+  session.print(results, () =>
+    results.length === 0
+      ? ["No binding has spares to make."]
+      : results.map(({ checkout, kind, ready, made }) => `${checkout}: ${count(ready, `spare ${kind}`)}, ${made} new`),
+  );
+  await session.maintain();
+}
