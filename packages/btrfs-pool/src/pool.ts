@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { messageOf, toTreeleaseError } from "@treelease/resource-contract";
+import { isTreeleaseError, messageOf, toTreeleaseError } from "@treelease/resource-contract";
 import { allFinished, hasErrno, isRecordId } from "@treelease/system";
 import { checkBytes, invalid, unmountedError } from "./errors.js";
 import { commit } from "./kernel/filesystem.js";
@@ -15,10 +15,12 @@ import { forgetDeletedRoots, removeStrandedGroups } from "./roots/slots.js";
 import { Admission } from "./space/admission.js";
 import { Ledger } from "./space/ledger.js";
 import { reclaimSpace } from "./space/reclaim.js";
-import type { OpenOptions, Pool, PoolProblem, PoolStatus, Root, SnapshotOptions } from "./types.js";
+import type { OpenOptions, Pool, PoolStatus, Reservation, ReservationRequest, Root, SnapshotOptions } from "./types.js";
 import { assertOwner, bindVolume } from "./volume/binding.js";
-import { findMountProblem, findQuotaProblem } from "./volume/health.js";
+import { findProblems } from "./volume/health.js";
 import { findVolume, refreshVolume, type Volume } from "./volume/volume.js";
+
+const MAX_PURPOSE_LENGTH = 200;
 
 /** Opens a mounted pool. The handle outlasts an unmount, and works again when the pool is back. */
 export async function openPool({ path, stateDir }: OpenOptions): Promise<Pool> {
@@ -35,6 +37,7 @@ function poolOn(volume: Volume, boundStateDir: string | undefined, stateDir: str
   const admission = new Admission(volume, ledger);
   const place = (path: string): Promise<void> => checkPlace(volume.path, path);
   const root = (path: string): Promise<void> => checkRoot(volume.path, path);
+  const reclaim: Pool["reclaim"] = (options) => reclaimSpace(volume, () => admission.measure(), options);
 
   async function reading<T>(read: () => Promise<T>): Promise<T> {
     try {
@@ -57,13 +60,28 @@ function poolOn(volume: Volume, boundStateDir: string | undefined, stateDir: str
     await allFinished([place(path), source === undefined || root(source)]);
     await admission.admitRoot(reservation, options);
     if (sealed && typeof limit === "object") await assertRoomToUnseal(volume, limit.sharedWith);
-    return createRoot(volume, source, path, options, async (id) => {
-      if (reservation) await ledger.tie(reservation, { path, id, baselineBytes: 0 });
+    const create = (): Promise<Root> =>
+      createRoot(volume, source, path, options, async (id) => {
+        if (reservation) await ledger.tie(reservation, { path, id, baselineBytes: 0 });
+      });
+    return create().catch(async (error) => {
+      // A deleted root keeps its slot, and its share of a limit, until the cleaner has been.
+      if (!isTreeleaseError(toTreeleaseError(error), "resource_exhausted") || options.waitMs === 0) throw error;
+      await reclaim({ timeoutMs: options.waitMs, signal: options.signal });
+      return create();
     });
   }
 
+  async function reserve(request: ReservationRequest): Promise<Reservation> {
+    const bytes = checkBytes("The reservation", request.bytes, 0);
+    if (request.root !== undefined) await root(request.root);
+    const usage = request.root === undefined ? undefined : await inspectRoot(volume, request.root);
+    const roots = usage ? [{ path: usage.path, id: usage.id, baselineBytes: usage.ownBytes }] : [];
+    return admission.reserve(String(request.purpose).slice(0, MAX_PURPOSE_LENGTH), bytes, roots, request);
+  }
+
   async function status(): Promise<PoolStatus> {
-    const problems = [await findQuotaProblem(volume), await findMountProblem(volume)];
+    const problems = await findProblems(volume);
     const reservations = await ledger.list().catch((error) => {
       problems.push({ message: messageOf(error), hint: toTreeleaseError(error).hint });
       return [];
@@ -77,7 +95,7 @@ function poolOn(volume: Volume, boundStateDir: string | undefined, stateDir: str
       maxRoots: slotCount,
       ...(await admission.measure(reservations)),
       reservations,
-      problems: problems.filter((problem): problem is PoolProblem => problem !== undefined),
+      problems,
     };
   }
 
@@ -115,23 +133,14 @@ function poolOn(volume: Volume, boundStateDir: string | undefined, stateDir: str
       }),
     delete: (path) => changing(() => place(path).then(() => deleteRoot(volume, path))),
     inspect: (path) => reading(() => place(path).then(() => inspectRoot(volume, path))),
-    reserve: (request) =>
-      changing(async () => {
-        const bytes = checkBytes("The reservation", request.bytes, 0);
-        const usage =
-          request.root === undefined
-            ? undefined
-            : await root(request.root).then(() => inspectRoot(volume, request.root ?? ""));
-        const roots = usage ? [{ path: usage.path, id: usage.id, baselineBytes: usage.ownBytes }] : [];
-        return admission.reserve(String(request.purpose).slice(0, 200), bytes, roots, request);
-      }),
-    reclaim: (options) => reading(() => reclaimSpace(volume, () => admission.measure(), options)),
+    reserve: (request) => changing(() => reserve(request)),
+    reclaim: (options) => reading(() => reclaim(options)),
     recover: () =>
       changing(async () => {
         const jobs = await finishDeadJobs(volume);
         const groups = process.geteuid?.() === 0 ? await removeStrandedGroups(volume) : 0;
         await forgetDeletedRoots(volume);
-        return { ...jobs, groups, reservations: await ledger.removeLapsed() };
+        return { ...jobs, groups, reservations: await ledger.recover() };
       }),
     close: () => ledger.releaseAll(),
   };

@@ -8,8 +8,8 @@ import { flush } from "./kernel/filesystem.js";
 import { subvolumeGroup } from "./kernel/groups.js";
 import { Sysfs } from "./kernel/sysfs.js";
 import { openPool } from "./pool.js";
-import { refuseIf } from "./space/admission.js";
 import type { OpenOptions, Pool, Qualification } from "./types.js";
+import { refuseIf } from "./volume/health.js";
 
 const SAMPLE_BYTES = 512 * 1024;
 

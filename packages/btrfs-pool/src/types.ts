@@ -42,7 +42,7 @@ export interface Pool {
   reserve(request: ReservationRequest): Promise<Reservation>;
   /** Waits, for a bounded time, until deleted roots have given back what they will. */
   reclaim(options?: ReclaimOptions): Promise<ReclaimResult>;
-  /** Finishes what killed processes left half done. For a maintenance pass; nothing else depends on it. */
+  /** Finishes what killed processes left half done. For a maintenance pass; a pool short of room does it unasked. */
   recover(): Promise<RecoveryResult>;
   /** Releases the reservations that this handle still holds. */
   close(): Promise<void>;

@@ -1,24 +1,37 @@
-interface Waiter {
-  start(): Promise<void>;
-}
+/** After this long a wave is taken to be stuck behind somebody's data, and the next uses the threads that it leaves. */
+const PATIENCE_MS = 100;
 
-const waiting: Waiter[] = [];
-let isRunning = false;
+const waiting: (() => Promise<void>)[] = [];
+let running = 0;
+let patience: NodeJS.Timeout | undefined;
 
 /**
- * Runs a call that waits for a transaction commit. Such calls start in waves: those that start together join one
- * transaction, and a wave leaves one of libuv's threads free for the program's other file work.
+ * Runs a call that may wait for a transaction commit. Such calls start in waves: those that start together join one
+ * transaction. One of libuv's threads is always left for the program's other file work.
  */
 export function inWave<T>(task: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    waiting.push({ start: () => task().then(resolve, reject) });
-    if (!isRunning) void runWaves();
+    waiting.push(() => Promise.resolve().then(task).then(resolve, reject));
+    advance();
   });
 }
 
-async function runWaves(): Promise<void> {
-  isRunning = true;
+function advance(): void {
+  if (patience && running > 0) return;
+  clearTimeout(patience);
+  patience = undefined;
   const width = Math.max(1, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1);
-  while (waiting.length > 0) await Promise.all(waiting.splice(0, width).map((waiter) => waiter.start()));
-  isRunning = false;
+  const wave = waiting.splice(0, Math.max(width - running, 0));
+  if (wave.length === 0) return;
+  running += wave.length;
+  patience = setTimeout(() => {
+    patience = undefined;
+    advance();
+  }, PATIENCE_MS);
+  for (const start of wave) {
+    void start().then(() => {
+      running--;
+      advance();
+    });
+  }
 }

@@ -3,7 +3,7 @@ import { messageOf, TreeleaseError } from "@treelease/resource-contract";
 import { assertNoMountInside, hasErrno, pathExists } from "@treelease/system";
 import { invalid } from "../errors.js";
 import { withFolder } from "../kernel/calls.js";
-import { subvolumeOf } from "../kernel/subvolumes.js";
+import { isOutOfSpace, subvolumeOf } from "../kernel/subvolumes.js";
 import type { Volume } from "../volume/volume.js";
 import { moveRoot } from "./create.js";
 import { destroyTree, tryDestroy } from "./destroy.js";
@@ -23,7 +23,9 @@ export async function deleteRoot(volume: Volume, path: string): Promise<void> {
   } catch (cause) {
     if (hasErrno(cause, "ENOENT", "EPERM") && !(await pathExists(path))) return;
     throw new TreeleaseError("resource_unavailable", `Could not delete ${path}. ${messageOf(cause)}`, {
-      hint: "Run treelease pool status. Stop whatever writes there, and look for folders in it that another user owns.",
+      hint: isOutOfSpace(cause)
+        ? "Unsealing needs a little room under its limit. First delete a writable root that shares the limit, or raise it with treelease pool init --per-root."
+        : "Run treelease pool status. Stop whatever writes there, and look for folders in it that another user owns.",
       cause,
     });
   }

@@ -33,9 +33,11 @@ async function destroyIn(parent: number, name: Buffer): Promise<number> {
   const path = pathIn(parent, name);
   await openUp(path);
   const { id, sealed } = await subvolumeOf(path);
-  if (sealed && !(await tryDestroy(parent, name))) await setSealed(path, false).then(() => openUp(path));
-  else if (sealed) return id;
   if (await tryDestroy(parent, name)) return id;
+  if (sealed) {
+    await setSealed(path, false);
+    return destroyIn(parent, name);
+  }
   const refusals: unknown[] = [];
   await empty(path, refusals);
   if (refusals.length > 0) throw refusals[0];
@@ -43,13 +45,13 @@ async function destroyIn(parent: number, name: Buffer): Promise<number> {
   return id;
 }
 
-/** False for a subvolume that is sealed, closed to its owner, or holds others. */
+/** False for a subvolume that is sealed, closed to its owner, holds others, or lies in a full root. */
 export async function tryDestroy(parent: number, name: string | Buffer): Promise<boolean> {
   try {
     await destroySubvolume(pathIn(parent, "."), name);
     return true;
   } catch (error) {
-    if (hasErrno(error, "ENOTEMPTY", "EROFS", "EACCES")) return false;
+    if (hasErrno(error, "ENOTEMPTY", "EROFS", "EACCES") || isOutOfSpace(error)) return false;
     throw error;
   }
 }

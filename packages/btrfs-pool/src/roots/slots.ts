@@ -5,8 +5,7 @@ import { hasErrno, unlessMissing } from "@treelease/system";
 import { withFolder } from "../kernel/calls.js";
 import { CEILING_GROUP, removeGroup, slotGroup, subvolumeGroup } from "../kernel/groups.js";
 import { TOP_LEVEL_ID } from "../kernel/subvolumes.js";
-import { refuseIf } from "../space/admission.js";
-import { limitProblem } from "../volume/health.js";
+import { limitProblem, refuseIf } from "../volume/health.js";
 import { ownPath } from "../volume/settings.js";
 import type { Volume } from "../volume/volume.js";
 

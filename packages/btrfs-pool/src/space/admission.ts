@@ -1,7 +1,8 @@
-import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
+import { throwIfAborted } from "@treelease/resource-contract";
 import { PoolFullError } from "../errors.js";
-import type { AdmissionOptions, PoolProblem, PoolSpace, Reservation, ReservationStatus } from "../types.js";
-import { findQuotaProblem } from "../volume/health.js";
+import { finishDeadJobs } from "../roots/jobs.js";
+import type { AdmissionOptions, PoolSpace, Reservation, ReservationStatus } from "../types.js";
+import { findProblems, refuseIf } from "../volume/health.js";
 import type { Volume } from "../volume/volume.js";
 import { fillBallast } from "./ballast.js";
 import type { Ledger, TiedRoot } from "./ledger.js";
@@ -34,57 +35,53 @@ export class Admission {
   reserve(purpose: string, bytes: number, roots: TiedRoot[], options: AdmissionOptions): Promise<Reservation> {
     return this.#admit(bytes, options, () =>
       this.#ledger.withAdmission(options.signal, async () => {
-        await this.#ledger.removeLapsed();
-        const space = await this.#look();
-        return space.balanceBytes < bytes ? space : this.#ledger.add(purpose, bytes, roots);
+        await this.#assertRoom(bytes);
+        return this.#ledger.add(purpose, bytes, roots);
       }),
-    ) as Promise<Reservation>;
+    );
   }
 
   /** A root takes no lock and no record: from its first byte the kernel's limits bound it. */
   async admitRoot(reservation: Reservation | undefined, options: AdmissionOptions): Promise<void> {
-    if (reservation) {
-      this.#ledger.assertHeld(reservation);
-      return refuseIf(await findQuotaProblem(this.#volume));
-    }
-    await this.#admit(EMPTY_ROOT_BYTES, options, async () => {
-      const space = await this.#look();
-      return space.balanceBytes < EMPTY_ROOT_BYTES ? space : undefined;
-    });
+    if (!reservation) return this.#admit(EMPTY_ROOT_BYTES, options, () => this.#assertRoom(EMPTY_ROOT_BYTES));
+    this.#ledger.assertHeld(reservation);
+    refuseIf((await findProblems(this.#volume))[0]);
   }
 
-  /** `attempt` answers with the space that it found when that was too little. */
-  async #admit(
-    neededBytes: number,
-    { removable, waitMs, signal }: AdmissionOptions,
-    attempt: () => Promise<PoolSpace | Reservation | undefined>,
-  ): Promise<Reservation | undefined> {
+  /** Before a refusal, deleted roots get one bounded chance to give their space back. */
+  async #admit<T>(neededBytes: number, options: AdmissionOptions, attempt: () => Promise<T>): Promise<T> {
+    const { removable, waitMs, signal } = options;
     for (let hasWaited = waitMs === 0 || neededBytes > this.#volume.settings.ceilingBytes; ; hasWaited = true) {
       throwIfAborted(signal);
-      const outcome = await attempt();
-      if (!outcome || "release" in outcome) return outcome;
-      if (hasWaited) throw new PoolFullError(outcome, neededBytes, await removable?.().catch(() => []));
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof PoolFullError)) throw error;
+        if (hasWaited) throw new PoolFullError(error.space, neededBytes, await removable?.().catch(() => []));
+      }
+      await finishDeadJobs(this.#volume);
       await reclaimSpace(this.#volume, () => this.measure(), { neededBytes, timeoutMs: waitMs, signal });
     }
+  }
+
+  async #assertRoom(neededBytes: number): Promise<void> {
+    const space = await this.#look();
+    if (space.balanceBytes < neededBytes) throw new PoolFullError(space, neededBytes);
   }
 
   /** Callers share a measurement, but only one that begins after they ask. */
   #look(): Promise<PoolSpace> {
     this.#nextLook ??= this.#lastLook.then(async () => {
       this.#nextLook = undefined;
-      const [problem, space] = await Promise.all([
-        findQuotaProblem(this.#volume),
-        fillBallast(this.#volume.path).then(() => this.measure()),
+      const [[problem], reservations] = await Promise.all([
+        findProblems(this.#volume),
+        this.#ledger.list({ prune: true }),
       ]);
       refuseIf(problem);
-      return space;
+      await fillBallast(this.#volume.path);
+      return this.measure(reservations);
     });
     this.#lastLook = this.#nextLook.catch(() => {});
     return this.#nextLook;
   }
-}
-
-export function refuseIf(problem: PoolProblem | undefined): void {
-  if (!problem) return;
-  throw new TreeleaseError("resource_unavailable", problem.message, { hint: problem.hint, reason: "pool_unlimited" });
 }

@@ -1,5 +1,5 @@
-import { rm } from "node:fs/promises";
-import { pathExists } from "@treelease/system";
+import { rm, stat } from "node:fs/promises";
+import { pathExists, unlessMissing } from "@treelease/system";
 import { allocate } from "../kernel/calls.js";
 import { commit } from "../kernel/filesystem.js";
 import { CEILING_GROUP } from "../kernel/groups.js";
@@ -22,7 +22,7 @@ export async function createBallast(pool: string, { anew }: { anew: boolean }): 
 /** Takes the room back, if there is any. */
 export async function fillBallast(pool: string): Promise<void> {
   const path = ownPath(pool, "ballast", "room");
-  if (await pathExists(path)) return;
+  if ((await unlessMissing(stat(path)))?.size === BALLAST_BYTES) return;
   try {
     await allocate(path, BALLAST_BYTES);
   } catch (error) {

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { readdir } from "node:fs/promises";
+import { basename, join } from "node:path";
 import {
   acquireLock,
   currentBootId,
@@ -12,6 +13,7 @@ import {
   RecordStore,
   randomId,
   tryLock,
+  unlessMissing,
   withLock,
 } from "@treelease/system";
 import { invalid } from "../errors.js";
@@ -41,6 +43,7 @@ export class Ledger {
   readonly #volume: Volume;
   readonly #store: RecordStore<ReservationRecord>;
   readonly #held = new Map<string, { record: ReservationRecord; lock: HeldLock; writing: Promise<unknown> }>();
+  #forgotten = 0;
 
   constructor(volume: Volume, stateDir: string) {
     this.#volume = volume;
@@ -79,30 +82,34 @@ export class Ledger {
     await writing;
   }
 
-  /** The reservations that still count. A record that cannot be read throws, as its size is unknown. */
-  async list(): Promise<ReservationStatus[]> {
+  /**
+   * The reservations that still count; with `prune`, the others are forgotten. A damaged record whose holder lives
+   * throws, as its size is unknown. One whose holder does not is what a power cut leaves.
+   */
+  async list({ prune = false } = {}): Promise<ReservationStatus[]> {
     const { records, damaged } = await this.#store.list({ cached: true });
     for (const { id, error } of damaged) {
       if (error.reason === "record_newer" || (await this.#isLocked(id))) throw error;
+      if (prune) await this.#forget(id);
     }
     const statuses = await mapConcurrently([...records], 8, async ([id, record]) => {
       const state = await this.#stateOf(id, record);
+      if (!state && prune) await this.#forget(id);
       const { purpose, bytes, holder } = record;
       return state && { id, purpose, bytes, outstandingBytes: await this.#outstanding(record), state, pid: holder.pid };
     });
     return statuses.filter((status) => status !== undefined);
   }
 
-  /** Forgets the reservations that no longer count, and says how many. */
-  async removeLapsed(): Promise<number> {
-    const { records } = await this.#store.list({ cached: true });
-    let count = 0;
-    for (const [id, record] of records) {
-      if (await this.#stateOf(id, record)) continue;
-      if (await this.#store.remove(id, { durable: false })) count++;
-      await (await tryLock(this.#lockPath(id)))?.release();
+  /** Clears away all that killed holders left, and says how many reservations that ended. */
+  async recover(): Promise<number> {
+    const before = this.#forgotten;
+    await this.list({ prune: true });
+    await this.#store.removeAbandonedWrites();
+    for (const name of (await unlessMissing(readdir(this.#store.dir))) ?? []) {
+      if (name.endsWith(".lock")) await this.#isLocked(basename(name, ".lock"));
     }
-    return count;
+    return this.#forgotten - before;
   }
 
   async releaseAll(): Promise<void> {
@@ -127,6 +134,12 @@ export class Ledger {
     return undefined;
   }
 
+  async #forget(id: string): Promise<void> {
+    if (await this.#store.remove(id, { durable: false })) this.#forgotten++;
+    await this.#isLocked(id);
+  }
+
+  /** Asking also removes the file of a lock that nobody holds. */
   async #isLocked(id: string): Promise<boolean> {
     const lock = await tryLock(this.#lockPath(id), { shared: true });
     await lock?.release();

@@ -1,11 +1,21 @@
-import { formatBytes } from "@treelease/resource-contract";
+import { formatBytes, TreeleaseError } from "@treelease/resource-contract";
 import { mountOf } from "@treelease/system";
 import { CEILING_GROUP } from "../kernel/groups.js";
 import type { PoolProblem } from "../types.js";
 import type { Volume } from "./volume.js";
 
-/** Why the kernel would not hold the pool to its ceiling. Cheap enough for every admission. */
-export async function findQuotaProblem({ path, sysfs, settings }: Volume): Promise<PoolProblem | undefined> {
+/** Why the pool could not limit, or not delete, what it admitted now. Cheap enough for every admission. */
+export async function findProblems(volume: Volume): Promise<PoolProblem[]> {
+  const problems = await Promise.all([findQuotaProblem(volume), findMountProblem(volume)]);
+  return problems.filter((problem) => problem !== undefined);
+}
+
+export function refuseIf(problem: PoolProblem | undefined): void {
+  if (!problem) return;
+  throw new TreeleaseError("resource_unavailable", problem.message, { hint: problem.hint, reason: "pool_unhealthy" });
+}
+
+async function findQuotaProblem({ path, sysfs, settings }: Volume): Promise<PoolProblem | undefined> {
   const [mode, limitBytes] = await Promise.all([sysfs.quotaMode(), sysfs.limitBytes(CEILING_GROUP)]);
   if (mode !== "squota") {
     return {
@@ -25,7 +35,7 @@ export function limitProblem(path: string, name: string, foundBytes: number, wan
   };
 }
 
-export async function findMountProblem(volume: Volume): Promise<PoolProblem | undefined> {
+async function findMountProblem(volume: Volume): Promise<PoolProblem | undefined> {
   const { path, settings } = volume;
   const options = (await mountOf(path))?.options ?? [];
   if (options.includes("ro")) {
