@@ -79,6 +79,18 @@ importers:
         specifier: ^4.0.0
         version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43))
 
+  examples/agent-runtime:
+    dependencies:
+      '@treelease/host':
+        specifier: ^0.1.0
+        version: link:../../packages/host
+      '@treelease/resource-contract':
+        specifier: ^0.1.0
+        version: link:../../packages/resource-contract
+      '@treelease/system':
+        specifier: ^0.1.0
+        version: link:../../packages/system
+
   fixtures:
     dependencies:
       '@treelease/btrfs-pool':
@@ -120,9 +132,6 @@ importers:
       '@treelease/system':
         specifier: ^0.1.0
         version: link:../system
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
 
   packages/cli:
     dependencies:
@@ -195,6 +204,9 @@ importers:
       '@treelease/executor':
         specifier: ^0.1.0
         version: link:../executor
+      '@treelease/git':
+        specifier: ^0.1.0
+        version: link:../git
       '@treelease/git-provider':
         specifier: ^0.1.0
         version: link:../git-provider
@@ -213,6 +225,9 @@ importers:
       '@treelease/system':
         specifier: ^0.1.0
         version: link:../system
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       proper-lockfile:
         specifier: ^4.1.2
         version: 4.1.2
@@ -1398,6 +1413,9 @@ packages:
   js-yaml@4.4.0:
     resolution: {integrity: sha512-ueUSLMLi98L0BDVu8LWRVFEfiveX33Y6X6OWk8opyvsJ+6SIYeRjipZfhCAbLEab4MYqn++ZVz/4JVaAE0aWAA==}
     hasBin: true
+
+  jsonc-parser@3.3.1:
+    resolution: {integrity: sha512-HUgH65KyejrUFPvHFPbqOY0rsFip3Bo5wb4ngvdi1EpCYWUQDC5V+Y7mZws+DLkr4M//zQJoanu1SP+87Dv1oQ==}
 
   jsonfile@4.0.0:
     resolution: {integrity: sha512-m6F1R3z8jjlf2imQHS2Qez5sjKWQzbuuhuJ/FKYFRZvPE3PuHcSMVZzfsLhGVOkfd20obL5SWEBew5ShlquNxg==}
@@ -2837,6 +2855,8 @@ snapshots:
   js-yaml@4.4.0:
     dependencies:
       argparse: 2.0.1
+
+  jsonc-parser@3.3.1: {}
 
   jsonfile@4.0.0:
     optionalDependencies:

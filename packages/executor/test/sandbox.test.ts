@@ -79,6 +79,7 @@ describe.skipIf(!(await canTest("bubblewrap", checkSandbox)))("a sandboxed comma
     const commands = [
       ...never,
       `ls ${stateDir}/executor`,
+      `touch ${stateDir}/new`,
       `echo >> ${checkout}/f && grep one ${checkout}/f`,
       "cat ~/notes",
     ];

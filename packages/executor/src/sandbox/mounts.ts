@@ -43,6 +43,11 @@ export async function mountOptions(options: SandboxOptions, { needs, installs, s
   for (const { real } of byDepth([...hidden, ...secrets])) {
     if (isShown(mounts, real) && !granted.some((place) => place.real === real)) mounts.set(real, "hidden");
   }
+  // The folders that only lead to a workspace would otherwise seem writable, wherever they lie in a scratch folder.
+  for (const { real } of byDepth(hidden)) {
+    const leadsToGrant = granted.some((place) => isInside(place.real, real));
+    if (leadsToGrant && !mounts.has(real) && accessAt(mounts, real) === "scratch") mounts.set(real, "hidden");
+  }
   pinParents(mounts);
   return render(mounts, [...blank, ...shown, ...granted]);
 }
