@@ -1,5 +1,13 @@
 import type { RunResult, RunWorkspace } from "@treelease/executor";
-import type { Changes, DamagedInfo, GitParams, LeaseListing, RescueInfo, WarmResult } from "@treelease/git-provider";
+import type {
+  Changes,
+  DamagedInfo,
+  GitParams,
+  LeaseInfo,
+  LeaseListing,
+  RescueInfo,
+  WarmResult,
+} from "@treelease/git-provider";
 import type { ReferenceSourceOptions } from "@treelease/reference-source";
 import type {
   Env,
@@ -66,6 +74,7 @@ export interface Host extends Storage, AsyncDisposable {
 
   /** The git provider's leases, whoever judges them. */
   list(options?: { inspect?: boolean | undefined; signal?: AbortSignal | undefined }): Promise<LeaseListing>;
+  get(ref: string): Promise<LeaseInfo>;
   changes(ref: string, options?: { patch?: boolean | undefined; signal?: AbortSignal | undefined }): Promise<Changes>;
   /** The run journal's executions, newest first. */
   history(filter?: HistoryFilter): Promise<HistoryEntry[]>;
@@ -132,6 +141,8 @@ export interface RunRequest extends WorkspaceRequest {
   command: readonly string[];
   /** `log` (default) sends output to the run's log. `inherit` passes input, output, terminal and signals through. */
   stdio?: "log" | "inherit" | undefined;
+  /** With `inherit`: the command prints to standard error, which leaves standard output to this process. */
+  stdoutToStderr?: boolean | undefined;
   /** Over the binding's. */
   env?: Env | undefined;
   /** Like `env`, but masked in the log. */

@@ -38,6 +38,7 @@ export function hostOf(host: HostContext, { background }: { background: boolean 
     adopt: async (owner, options) => (await import("./work/run.js")).adopt(host, owner, options),
 
     list: (options) => calls.track(async () => (await providers.git.get()).list(options)),
+    get: (ref) => calls.track(async () => (await import("./work/leases.js")).requireGitLease(host, ref)),
     changes: (ref, options) =>
       calls.track(async () => {
         const lease = await (await import("./work/leases.js")).requireGitLease(host, ref);

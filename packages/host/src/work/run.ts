@@ -16,7 +16,7 @@ export async function run(host: HostContext, request: RunRequest): Promise<RunRe
   host.calls.assertOpen();
   const attempt = planAttempt(host, request, "run");
   const { owner, binding, sandboxed, endsWork, mode, params } = attempt;
-  const { command, stdio, secrets, resume, log, signal, authority } = request;
+  const { command, stdio, stdoutToStderr, secrets, resume, log, signal, authority } = request;
   const { bindings } = host;
   const broker = brokerFor(host, { ...attempt, enter: async () => entry });
   const executor = await host.executor.get();
@@ -29,7 +29,7 @@ export async function run(host: HostContext, request: RunRequest): Promise<RunRe
   try {
     ({ entry } = await host.journal.begin(owner, { kind: "run", provider: binding.resource?.provider, endsWork }));
     result = await executor.run({
-      ...{ owner, command, broker, mode, params, stdio, secrets, resume, log, signal },
+      ...{ owner, command, broker, mode, params, stdio, stdoutToStderr, secrets, resume, log, signal },
       inheritEnv: bindings.inheritsEnv,
       env: mergeEnv(
         Object.fromEntries(blanks),
