@@ -2,11 +2,12 @@ export { type BatchRun, Coalescer } from "./coalescer.js";
 export { allFinished, mapConcurrently, sleep, untilAborted } from "./concurrency.js";
 export { digestOf, digestOfFile, randomId } from "./digest.js";
 export { hasErrno, unlessMissing } from "./errno.js";
+export { hasOwnAttributes } from "./files/attributes.js";
 export { makePrivateDir, syncPath, type WriteOptions, withParentDir, writeAtomically } from "./files/durable.js";
 export { type DiskSpace, diskSpaceAt, listMounts, type Mount, mountOf, mountsInside } from "./files/mounts.js";
 export { isInside, pathExists } from "./files/paths.js";
 export { assertNoMountInside, removeTree } from "./files/remove-tree.js";
-export { findTouched, writeStamp } from "./files/touched.js";
+export { findTouched, isTouched, writeStamp } from "./files/touched.js";
 export { assertSupportedPlatform, type Libc, libc } from "./libc.js";
 export { acquireLock, type HeldLock, type LockOptions, tryLock, withLock } from "./lock.js";
 export {

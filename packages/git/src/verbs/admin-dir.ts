@@ -41,20 +41,27 @@ export async function registerWorktree(context: GitContext, tree: WorkTree, regi
     linkFilterKeys(tree.commonDir, aside),
     writeFile(join(tree.dir, ".git"), `gitdir: ${tree.gitDir}\n`),
   ]);
-  if (usesReftable) {
-    await runGit(
-      extendGit(context, { pins: { GIT_DIR: aside } }),
-      branch === undefined
-        ? { verb: "update-ref", flags: ["--no-deref"], operands: ["HEAD", commit] }
-        : { verb: "symbolic-ref", operands: ["HEAD", `refs/heads/${branch}`] },
-    );
-  }
+  if (usesReftable) await pointHead(context, aside, registration);
   await rename(aside, tree.gitDir).catch(async (error: unknown) => {
     // Git deletes `worktrees` whenever it is empty.
     if (!hasErrno(error, "ENOENT")) throw error;
     await mkdir(dirname(tree.gitDir), { recursive: true });
     await rename(aside, tree.gitDir);
   });
+}
+
+/** Points a git directory's HEAD at a branch or a commit, and changes nothing else. */
+export async function pointHead(
+  context: GitContext,
+  gitDir: string,
+  { commit, branch }: Pick<Registration, "commit" | "branch">,
+): Promise<void> {
+  await runGit(
+    extendGit(context, { pins: { GIT_DIR: gitDir } }),
+    branch === undefined
+      ? { verb: "update-ref", flags: ["--no-deref"], operands: ["HEAD", commit] }
+      : { verb: "symbolic-ref", operands: ["HEAD", `refs/heads/${branch}`] },
+  );
 }
 
 /** Removes this one registration, whole or half-made. Other worktrees are never pruned: their disk may only be away. */

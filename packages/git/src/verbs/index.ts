@@ -1,6 +1,7 @@
 export {
   copyIndex,
   moveIndex,
+  pointHead,
   type Registration,
   readRegisteredDir,
   registerWorktree,

@@ -23,23 +23,27 @@ export async function writeStamp(path: string, content = ""): Promise<boolean> {
 
 /**
  * Every path in a tree, itself included, whose inode changed after a stamp: its content, mode, owner, links or
- * attributes, or a folder's entries. No program can set a change time back. Folders named in `skip` are not entered.
+ * attributes, or a folder's entries. No program can set a change time back. A folder comes before what it holds.
  */
-export async function findTouched(dir: string, stamp: string, skip: readonly string[] = []): Promise<Buffer[]> {
-  const touched = ["-cnewer", stamp, "-print0"];
-  const pruned = skip.flatMap((name) => ["-name", name, "-prune", "(", ...touched, "-o", "-true", ")", "-o"]);
-  const { exitCode, stdout, stderr } = await runProcess("find", [dir, ...pruned, ...touched], {
-    cwd: "/",
-    env: baselineEnv(),
-  });
-  if (exitCode !== 0) {
-    throw new TreeleaseError("resource_unavailable", `Could not walk ${dir}: ${stderr.split("\n")[0]}`, {
-      hint: "Make every folder in it readable.",
-    });
-  }
+export async function findTouched(dir: string, stamp: string): Promise<Buffer[]> {
+  const found = await find(dir, ["-cnewer", stamp, "-print0"]);
   const paths: Buffer[] = [];
-  for (let start = 0, end = stdout.indexOf(0); end >= 0; start = end + 1, end = stdout.indexOf(0, start)) {
-    paths.push(stdout.subarray(start, end));
+  for (let start = 0, end = found.indexOf(0); end >= 0; start = end + 1, end = found.indexOf(0, start)) {
+    paths.push(found.subarray(start, end));
   }
   return paths;
+}
+
+/** Whether `findTouched` would find anything. It stops at the first. */
+export async function isTouched(dir: string, stamp: string): Promise<boolean> {
+  return (await find(dir, ["-cnewer", stamp, "-print", "-quit"])).length > 0;
+}
+
+// `find` walks several times faster than the thread pool can, and leaves that pool to the embedding program.
+async function find(dir: string, expression: string[]): Promise<Buffer> {
+  const { exitCode, stdout, stderr } = await runProcess("find", [dir, ...expression], { cwd: "/", env: baselineEnv() });
+  if (exitCode === 0) return stdout;
+  throw new TreeleaseError("resource_unavailable", `Could not walk ${dir}: ${stderr.split("\n")[0]}`, {
+    hint: "Make every folder in it readable.",
+  });
 }

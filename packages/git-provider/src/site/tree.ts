@@ -1,0 +1,184 @@
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  checkOutTree,
+  copyObjects,
+  diffTrees,
+  extendGit,
+  type GitContext,
+  holdsUnreached,
+  initGitDir,
+  type ListedRef,
+  listRefs,
+  moveTree,
+  type ObjectCopy,
+  smudgeAgain,
+  type TreeChange,
+  writeUnregisteredAdminDir,
+} from "@treelease/git";
+import { allFinished, digestOf } from "@treelease/system";
+import { type Facts, readText } from "../checkout/facts.js";
+import { type Job, markedGit } from "../job.js";
+import type { Site } from "./site.js";
+import { type Sparseness, sparsenessOf } from "./sparse.js";
+
+// Files are always written by git as the checkout has it set up (its filters, its LFS store, its promisor remote),
+// through an admin directory in scratch. Only afterwards does a tree become a worktree or a clone.
+
+/** What a tree should hold. */
+export interface Blueprint {
+  facts: Facts;
+  commit: string;
+  /** The folders that were asked for, and what they mean to git. */
+  folders: readonly string[] | undefined;
+  sparse: Sparseness;
+  /** Two trees with one key differ only as their commits do. */
+  treeKey: string;
+  /** For a clone: the checkout's refs that it gets, and its shallow boundary. */
+  clone: { refs: ListedRef[]; shallow: string | undefined } | undefined;
+}
+
+/** A site's files at the place where they are now. */
+export interface Tree {
+  site: Site;
+  dir: string;
+  /** For a tree that is a registered worktree already: its admin directory. */
+  gitDir?: string | undefined;
+}
+
+export interface Move {
+  from: string;
+  changes: TreeChange[];
+}
+
+/** Files that change how other files are written. */
+const RULE_FILE = /(^|\/)\.(gitattributes|lfsconfig)$/;
+const MAX_PACKS = 64;
+
+export async function drawBlueprint(
+  job: Job,
+  facts: Facts,
+  { kind, commit, folders }: { kind: Site["kind"]; commit: string; folders: readonly string[] | undefined },
+): Promise<Blueprint> {
+  const sparse = sparsenessOf(facts, folders);
+  const [refs, shallow] =
+    kind === "clone"
+      ? await allFinished([
+          listRefs(job.git, [`refs/remotes/${job.config.remote}/`, "refs/tags/"]),
+          readText(join(job.checkout.commonDir, "shallow")),
+        ])
+      : [];
+  return {
+    facts,
+    commit,
+    folders,
+    sparse,
+    treeKey: digestOf([facts.treeKey, sparse, shallow]),
+    clone: refs && { refs, shallow },
+  };
+}
+
+/** Writes a whole tree into an empty or missing directory. */
+export async function writeTree(job: Job, tree: Tree, blueprint: Blueprint): Promise<void> {
+  const [git] = await allFinished([
+    openTree(job, tree, blueprint),
+    mkdir(tree.dir, { recursive: true }),
+    rm(indexOf(tree), { force: true }),
+  ]);
+  if (blueprint.clone)
+    await initGitDir(markedGit(job, tree.site.id, tree.dir), join(tree.dir, ".git"), job.checkout.objectFormat);
+  await withObjects(job, tree, blueprint, [], checkOutTree(git, blueprint.commit));
+}
+
+/** What it takes to bring a tree written earlier up to a blueprint; `undefined` on any doubt that the result would be the same. */
+export async function planMove(
+  job: Job,
+  tree: Tree,
+  written: { commit: string; treeKey: string },
+  blueprint: Blueprint,
+): Promise<Move | undefined> {
+  if (written.treeKey !== blueprint.treeKey) return undefined;
+  const [changes, areObjectsFit] = await allFinished([
+    diffTrees(job.git, written.commit, blueprint.commit),
+    !blueprint.clone || canKeepObjects(job, tree, blueprint),
+  ]);
+  return areObjectsFit && !changes.some(({ rawPath }) => RULE_FILE.test(rawPath))
+    ? { from: written.commit, changes }
+    : undefined;
+}
+
+export async function applyMove(job: Job, tree: Tree, move: Move, blueprint: Blueprint): Promise<void> {
+  const { facts, commit, sparse } = blueprint;
+  const moveFiles = async (): Promise<void> => {
+    if (move.changes.length === 0 && facts.customFilters.length === 0) return;
+    const git = await openTree(job, tree, blueprint);
+    const isOrdinary = sparse.patterns === undefined && !facts.isPartial && !facts.config.isOn("core.ignorecase");
+    await moveTree(git, { ...move, to: commit, isOrdinary });
+    if (facts.customFilters.length > 0) await smudgeAgain(git, facts.customFilters);
+  };
+  await withObjects(job, tree, blueprint, blueprint.clone ? await readTips(tree) : [], moveFiles());
+}
+
+/** Git pinned to a tree that is nobody's yet, and to the index that goes with it. */
+export async function openTree(job: Job, tree: Tree, { facts, commit, sparse }: Blueprint): Promise<GitContext> {
+  const adminDir = join(tree.site.scratch, "git");
+  await writeUnregisteredAdminDir(adminDir, {
+    commonDir: tree.site.commonDir,
+    commit,
+    files: { "info/sparse-checkout": sparse.patterns },
+  });
+  return extendGit(markedGit(job, tree.site.id, tree.dir), {
+    pins: { GIT_DIR: adminDir, GIT_WORK_TREE: tree.dir, GIT_INDEX_FILE: indexOf(tree) },
+    // Conditional includes do not match an admin directory in scratch, so what they set is carried over.
+    settings: [
+      ...facts.treeSettings,
+      ...sparse.settings,
+      ["core.fsmonitor", "false"],
+      ["core.splitIndex", "false"],
+      ["core.untrackedCache", "false"],
+      ["core.checkStat", "default"],
+    ],
+  });
+}
+
+export function indexOf({ site, gitDir }: Pick<Tree, "site" | "gitDir">): string {
+  return join(gitDir ?? site.scratch, "index");
+}
+
+/** Where a clone's tree lists the tips whose objects it has. */
+export function tipsFileOf(site: Site): string {
+  return join(site.scratch, "tips");
+}
+
+async function withObjects(
+  job: Job,
+  tree: Tree,
+  blueprint: Blueprint,
+  had: string[],
+  files: Promise<void>,
+): Promise<void> {
+  const copy = async (): Promise<void> => {
+    // Writing a partial clone's files is what downloads their objects.
+    if (blueprint.facts.isPartial) await files;
+    const objects = objectCopyOf(tree, blueprint, had);
+    await copyObjects(markedGit(job, tree.site.id, job.checkout.dir), objects);
+    await writeFile(tipsFileOf(tree.site), objects.tips.join("\n"));
+  };
+  await allFinished([files, blueprint.clone && copy()]);
+}
+
+async function canKeepObjects(job: Job, tree: Tree, blueprint: Blueprint): Promise<boolean> {
+  const packs = (await readdir(join(tree.dir, ".git", "objects", "pack"))).filter((name) => name.endsWith(".pack"));
+  if (packs.length > MAX_PACKS) return false;
+  // After a force-push or a deleted branch, a sandbox could read what its refs no longer reach.
+  return !job.sandboxed || !(await holdsUnreached(job.git, objectCopyOf(tree, blueprint, await readTips(tree))));
+}
+
+function objectCopyOf({ site, dir }: Tree, { commit, clone, facts }: Blueprint, had: string[]): ObjectCopy {
+  const tips = [commit, ...(clone?.refs ?? []).map(({ id }) => id)];
+  return { from: site.commonDir, into: join(dir, ".git"), tips, had, isPartial: facts.isPartial };
+}
+
+async function readTips({ site }: Tree): Promise<string[]> {
+  return (await readFile(tipsFileOf(site), "utf8")).split("\n");
+}

@@ -1,0 +1,97 @@
+import { rename } from "node:fs/promises";
+import { measureChanges } from "@treelease/git";
+import { throwIfAborted } from "@treelease/resource-contract";
+import { allFinished } from "@treelease/system";
+import { readPlaced } from "../furnish/placed.js";
+import type { Job } from "../job.js";
+import { spareBytesOnDisk } from "../site/room.js";
+import { isSiteMounted } from "../site/site.js";
+import { applyMove, type Blueprint, type Move, planMove, type Tree } from "../site/tree.js";
+import { discardSpare } from "./discard.js";
+import { type HeldSpare, idOf, isParked, isUsable, listSlot, type Spare, treeOf, tryHoldSpare } from "./store.js";
+import { isIntact } from "./verify.js";
+
+/** With this much room and so few files, what a move writes is not worth a process to measure. */
+const AMPLE_BYTES = 8 * 2 ** 30;
+const FEW_CHANGES = 50;
+
+/** Locks a ready, untouched spare, if there is one. It runs beside the fetch, and never fails an acquisition. */
+export async function startClaim(job: Job, slot: string): Promise<Claim | undefined> {
+  const { services } = job;
+  if (job.config.spares === 0) return undefined;
+  const listed = await listSlot(services, slot).catch(() => []);
+  for (const candidate of listed.filter(({ isReady }) => isReady).sort((a, b) => b.usedAt - a.usedAt)) {
+    if (candidate.site.onPool && !(await isSiteMounted(services, candidate.site))) continue;
+    const held = await tryHoldSpare(services, candidate).catch(() => undefined);
+    if (!held) continue;
+    const claim = new Claim(job, held);
+    if ((await isUsable(services, held.spare)) && (await isIntact(job, held.spare))) return claim;
+    claim.discard();
+  }
+  return undefined;
+}
+
+/**
+ * A spare on its way to a lease. It turns into debris before the lease is written, so that no crash leaves a tree both
+ * claimable and leased, and its record is gone, durably, before the tree is handed out.
+ */
+export class Claim {
+  readonly spare: Spare;
+  readonly #job: Job;
+  #held: HeldSpare | undefined;
+
+  constructor(job: Job, held: HeldSpare) {
+    this.spare = held.spare;
+    this.#job = job;
+    this.#held = held;
+  }
+
+  /** The move that brings it to a blueprint. On any doubt it is discarded, and on a full disk let go. */
+  async plan(blueprint: Blueprint): Promise<Move | undefined> {
+    const [job, spare] = [this.#job, this.spare];
+    const [move, roomBytes, placed] = await Promise.all([
+      planMove(job, treeOf(spare), spare, blueprint).catch(() => undefined),
+      spare.site.onPool ? Number.POSITIVE_INFINITY : spareBytesOnDisk(job.services, job.config.disk),
+      spare.origin === "prepared" ? readPlaced(job.services, spare.site) : {},
+    ]);
+    throwIfAborted(job.signal);
+    if (!move || move.changes.some(({ rawPath }) => Object.hasOwn(placed, Buffer.from(rawPath, "latin1").toString()))) {
+      this.discard();
+      return undefined;
+    }
+    const isAmple =
+      roomBytes === Number.POSITIVE_INFINITY || (roomBytes > AMPLE_BYTES && move.changes.length <= FEW_CHANGES);
+    if (isAmple || (await measureChanges(job.git, move.changes, blueprint.facts)) <= roomBytes) return move;
+    await this.end();
+    return undefined;
+  }
+
+  /** Call before the lease is written. */
+  withdraw(): Promise<void> {
+    return this.#job.services.spares.write(idOf(this.spare), { ...this.spare, isReady: false }, { durable: false });
+  }
+
+  /** Call after the lease is written: brings the tree to the lease's path and commit. */
+  async take(move: Move, blueprint: Blueprint): Promise<Tree> {
+    const { spare } = this;
+    const tree = { ...treeOf(spare), dir: spare.site.dir };
+    const bring = async (): Promise<void> => {
+      if (isParked(spare)) await rename(treeOf(spare).dir, tree.dir);
+      await applyMove(this.#job, tree, move, blueprint);
+    };
+    await allFinished([this.#job.services.spares.remove(idOf(spare)), bring()]);
+    return tree;
+  }
+
+  /** Deleting a large tree takes seconds, which the caller need not wait for. */
+  discard(): void {
+    const { services, env } = this.#job;
+    if (this.#held) services.background.track(discardSpare(services, this.#held, env));
+    this.#held = undefined;
+  }
+
+  async end(): Promise<void> {
+    await this.#held?.lock.release();
+    this.#held = undefined;
+  }
+}
