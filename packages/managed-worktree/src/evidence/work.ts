@@ -4,7 +4,7 @@ import { describeInspection, type Inspection, inspect } from "@treelease/git";
 import { digestOf } from "@treelease/system";
 import type { Context } from "../context.js";
 import { ROOT_ENTRIES, TREE, workTreeOf } from "../layout.js";
-import { flushVolume, mayHoldSubvolumes, readStamp } from "./stamp.js";
+import { flushVolume, mayHoldSubvolumes, readStamp, stampByWalking } from "./stamp.js";
 
 /** What a worktree holds. */
 export interface Work {
@@ -62,10 +62,11 @@ export async function observe(
   if (stamp !== undefined && stamp === target.seen?.stamp) return { work: target.seen };
   const inspection = stamp === undefined ? EMPTY : await inspectRoot(context, target, signal);
   const allocatedBytes = (await pool.inspect(target.root))?.ownBytes ?? 0;
+  const isBlind = stamp !== undefined && (await mayHoldSubvolumes(target.root));
+  const isUnknown = inspection.state === "unknown";
+  const work = summarise(inspection, isUnknown && isBlind ? await stampByWalking(target.root) : stamp, allocatedBytes);
   // The cause of an unknown state may lie outside the subvolume, and pass.
-  const isLasting = inspection.state !== "unknown" && !(await mayHoldSubvolumes(target.root));
-  const work = { ...summarise(inspection, stamp, allocatedBytes), stamp: isLasting ? stamp : undefined };
-  return { work, inspection };
+  return { work: isUnknown || isBlind ? work : { ...work, stamp }, inspection };
 }
 
 /** Whether an earlier answer still stands, as of the last flush. */

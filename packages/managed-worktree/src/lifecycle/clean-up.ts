@@ -17,10 +17,12 @@ export async function cleanUp(
   record: WorktreeRecord,
   signal: AbortSignal | undefined,
 ): Promise<WorktreeFate> {
+  const [worker] = await presentWorkers(record.workers);
   const retain = async (retention: Retention, work?: Work): Promise<WorktreeFate> => {
     const seen = work?.stamp === undefined ? record.seen : work;
     if (!isDeepStrictEqual([retention, seen?.stamp], [record.retention, record.seen?.stamp])) {
-      await held.write({ ...record, retention, seen });
+      // Workers that are gone stay gone, so no later scan need look for them.
+      await held.write({ ...record, retention, seen, workers: worker ? record.workers : [] });
     }
     return retainedFate(record, retention);
   };
@@ -28,7 +30,6 @@ export async function cleanUp(
 
   let work: Work | undefined;
   try {
-    const [worker] = await presentWorkers(record.workers);
     if (worker) throw inUseError(worker);
     const pool = await poolOf(context, record.root);
     ({ work } = await observeNow(context, pool, { ...record, seen: undefined }, signal));
