@@ -1,9 +1,9 @@
 import { constants } from "node:fs";
 import { type FileHandle, mkdtemp, open, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { TreeleaseError } from "@treelease/resource-contract";
-import { hasErrno, mapConcurrently, unlessMissing } from "@treelease/system";
+import { diskSpaceAt, mapConcurrently, pathExists, unlessMissing } from "@treelease/system";
 import { childOf, decodeName, pathIn } from "./names.js";
 
 export interface Entry {
@@ -14,6 +14,7 @@ export interface Entry {
 
 /** Enough calls to keep libuv's threads busy, and few enough to leave the embedding program its turn. */
 export const DISK_CONCURRENCY = 16;
+const MIN_SCRATCH_BYTES = 2 ** 20;
 const MAX_SMALL_FILE_BYTES = 64 * 2 ** 20;
 
 /** The error for a tree that cannot be judged or saved whole, and so must stay. */
@@ -83,11 +84,10 @@ export function readSmallFile(root: string, path: string): Promise<string | unde
 
 /** Lends a private folder outside every repository. */
 export async function withScratch<T>(use: (dir: string) => Promise<T>): Promise<T> {
-  const dir = await mkdtemp(join(tmpdir(), "treelease-")).catch((error: unknown) => {
-    // Cleanup has to work on a full disk, and cleanup begins with an inspection.
-    if (hasErrno(error, "ENOSPC", "EDQUOT") && process.platform === "linux") return mkdtemp("/dev/shm/treelease-");
-    throw error;
-  });
+  // Cleanup has to work on a full disk, and cleanup begins with an inspection.
+  const { freeBytes } = await diskSpaceAt(tmpdir());
+  const parent = freeBytes < MIN_SCRATCH_BYTES && (await pathExists("/dev/shm")) ? "/dev/shm" : tmpdir();
+  const dir = await mkdtemp(resolve(parent, "treelease-"));
   try {
     return await use(dir);
   } finally {

@@ -31,6 +31,8 @@ export interface UnpushedOptions extends CallOptions {
 export interface InspectOptions extends LooseFileOptions, UnpushedOptions {
   /** The commit that the tree was handed out at. */
   start: string;
+  /** Refs below this do not count as surviving: they are this tree's own rescue, which may be unfinished. */
+  ignoredPrefix?: string | undefined;
 }
 
 export interface CleanInspection {

@@ -23,7 +23,9 @@ export async function findEdits(
   present: ReadonlySet<string>,
   statChanged: readonly string[],
 ): Promise<string[]> {
-  const doubted = new Set([...statChanged, ...index.unwatched, ...(await findDoubted(repository, present))]);
+  // Git was told to pass over submodules, and so also over a file that took the place of one.
+  const unseen = [...index.unwatched, ...index.gitlinks.keys()];
+  const doubted = new Set([...statChanged, ...unseen, ...(await findDoubted(repository, present))]);
   const entries = [...doubted].flatMap((path) => (present.has(path) ? (entryAt(index, path) ?? []) : []));
   const edited: string[] = [];
   const files: IndexEntry[] = [];

@@ -9,13 +9,12 @@ import { diffRaw } from "../objects.js";
 import type { Fingerprints } from "../types.js";
 import { findEdits } from "./edits.js";
 import { type Index, isSparse } from "./index-entries.js";
-import { type Walk, walkTree } from "./walk.js";
+import { emptyWalk, type Walk, walkTree } from "./walk.js";
 
 /** How a work tree differs from its index, less what we put there ourselves. */
-export interface LooseFiles extends Omit<Walk, "untracked"> {
+export interface LooseFiles extends Walk {
   edited: string[];
   deleted: string[];
-  untracked: string[];
   /** Added with `git add -N`. They are among the edited too. */
   intended: string[];
 }
@@ -26,8 +25,7 @@ export interface LooseFileRules {
 }
 
 export function noLooseFiles(): LooseFiles {
-  const lists = { edited: [], deleted: [], untracked: [], intended: [], emptyFolders: [], nested: [], disposed: [] };
-  return { ...lists, submodules: [], present: new Set() };
+  return { ...emptyWalk(), edited: [], deleted: [], intended: [] };
 }
 
 export async function findLooseFiles(
@@ -62,7 +60,11 @@ export async function findLooseFiles(
     );
     return paths.filter((_, at) => !isSame[at]);
   };
-  const copies = await findDisposedCopies(dir, Object.keys(untouched), new Set(walk.disposed));
+  const copies = await findDisposedCopies(
+    dir,
+    Object.keys(untouched),
+    new Set([...walk.disposed, ...walk.partlyDisposed]),
+  );
   const [edited, untracked] = await allFinished([touched([...edits]), touched([...walk.untracked, ...copies])]);
   // Part of a repository is of no use: once one of its files is touched, all of them are work.
   const nested = touchedFolders(walk.nested, untracked);

@@ -18,6 +18,8 @@ export interface Walk {
   submodules: string[];
   /** The disposable files and folders. */
   disposed: string[];
+  /** The folders that are disposable but for the repositories at their top. */
+  partlyDisposed: string[];
 }
 
 /** Where a folder lies: in the tree itself, among a nested repository's files, or in its git directory. */
@@ -30,13 +32,13 @@ export async function walkTree(
   index: Index,
   isListed: (path: string) => Promise<boolean>,
 ): Promise<Walk> {
-  const walk: Walk = { present: new Set(), untracked: [], emptyFolders: [], nested: [], submodules: [], disposed: [] };
+  const walk = emptyWalk();
   let queue: Visit[] = [{ folder: "", zone: "tree" }];
   let listed: { path: string; visit?: Visit }[] = [];
 
   async function dispose({ folder, zone }: Visit): Promise<void> {
     const repositories = await repositoriesAtTop(dir, folder);
-    if (repositories.length === 0) walk.disposed.push(folder);
+    (repositories.length === 0 ? walk.disposed : walk.partlyDisposed).push(folder);
     for (const repository of repositories) queue.push({ folder: repository, zone });
   }
 
@@ -88,6 +90,11 @@ export async function walkTree(
     });
   }
   return walk;
+}
+
+export function emptyWalk(): Walk {
+  const folders = { emptyFolders: [], nested: [], submodules: [], partlyDisposed: [] };
+  return { present: new Set(), untracked: [], disposed: [], ...folders };
 }
 
 function isGitDir(entries: readonly Entry[]): boolean {

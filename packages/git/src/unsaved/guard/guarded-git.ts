@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { allFinished, unlessMissing } from "@treelease/system";
-import { extendGit, type GitContext, type GitSetting } from "../../runner.js";
+import { extendGit, type GitContext, GitError, type GitSetting } from "../../runner.js";
 import type { WorkTree } from "../../work-tree.js";
 import { mustKeep } from "../disk.js";
 import type { GuardOptions } from "../types.js";
@@ -30,7 +30,11 @@ export async function guardedGit(tree: WorkTree, options: GuardOptions = {}): Pr
   const [shared, own, modules] = await allFinished([
     listSettings(isClone ? operator : git),
     readConfigFiles(operator, ownFiles),
-    readConfigFiles(operator, [join(tree.dir, ".gitmodules")]),
+    // One that git cannot parse, as in a conflict, leads git into no submodule either.
+    readConfigFiles(operator, [join(tree.dir, ".gitmodules")]).catch((error: unknown) => {
+      if (error instanceof GitError) return [];
+      throw error;
+    }),
   ]);
   // Status would start a second git in each submodule, under that submodule's config.
   const skipSubmodules: GitSetting[] = [...modules, ...shared, ...own]

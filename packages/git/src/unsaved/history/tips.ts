@@ -41,8 +41,8 @@ export async function findTips(repository: Repository, head: Head, starts: reado
   if (newestStash) {
     const stashes = await readReflog(repository, "refs/stash");
     if (stashes.at(-1)?.id !== newestStash) stashes.push({ id: newestStash, message: "stash" });
-    const named = stashes.filter(({ message }) => message !== "").reverse();
-    for (const [at, stash] of named.entries()) tips.push({ name: `stash/${at}`, ref: "refs/stash", ...stash });
+    for (const [at, stash] of stashes.reverse().entries())
+      tips.push({ name: `stash/${at}`, ref: "refs/stash", ...stash });
   }
   const unnamed = [...left, ...linked.tips].map((id) => ({ name: `left/${id}`, id }));
   return { tips: [...tips, ...unnamed], refs, dependents: linked.dependents };

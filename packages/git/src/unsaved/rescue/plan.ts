@@ -42,6 +42,8 @@ export async function planRescue(repository: Repository, scan: Scan): Promise<Co
   for (const inner of flatten(scan).slice(1)) {
     await takeWhole(inner.dir);
     await takeWhole(inner.gitDir);
+    // An edited copy can lie in a disposable folder.
+    for (const path of inner.loose.untracked) paths.add(`${savedPathOf(scan, inner.dir)}/${path}`);
   }
 
   const gitLinks: Contents["gitLinks"] = [];

@@ -86,7 +86,10 @@ async function restoreIndex(git: GitContext, { staged }: Manifest, filesDir: str
 async function restoreRefs(git: GitContext, tree: WorkTree, tips: readonly Tip[]): Promise<void> {
   const isClone = tree.kind === "clone";
   const existing = await listRefs(git);
+  // A new clone's branches hold nothing of their own, and a paused rebase expects its branch where it was.
+  const current = `refs/heads/${await gitText(git, { verb: "branch", flags: ["--show-current"] })}`;
   const isFree = (ref: string): boolean =>
+    (existing.has(ref) && ref.startsWith("refs/heads/") && ref !== current) ||
     ![...existing.keys()].some((name) => `${name}/`.startsWith(`${ref}/`) || ref.startsWith(`${name}/`));
   const refs = new Map<string, string>();
   for (const { name, id, ref = "", message = "" } of tips.toReversed()) {
@@ -103,7 +106,7 @@ async function restoreRefs(git: GitContext, tree: WorkTree, tips: readonly Tip[]
         isClone ? /^refs\/(heads|tags|notes|bisect|rewritten|worktree)\// : /^refs\/(bisect|rewritten|worktree)\//
       ).test(ref);
       if (isOwn && isFree(ref)) refs.set(ref, id);
-      else if (!name.startsWith("operation/")) refs.set(`refs/worktree/rescued/${name}`, id);
+      else refs.set(`refs/worktree/rescued/${name}`, id);
     }
   }
   // In another worktree, gc sees only the reflog of a per-worktree ref.

@@ -10,10 +10,12 @@ import type { CallOptions } from "../types.js";
 /** Git for writing to the user's repository: it flushes what it writes, and runs no hook. */
 export async function durableGit(commonDir: string, options: CallOptions): Promise<GitContext> {
   const git = storeGit(commonDir, options);
-  const hooks = (await listSettings(git)).filter(([key]) => key.startsWith("hook."));
-  return extendGit(git, {
-    settings: [...onlyFilters(hooks, []), ["core.fsync", "all"], ["core.fsyncMethod", "fsync"]],
-  });
+  const settings = await listSettings(git);
+  const hooks = settings.filter(([key]) => key.startsWith("hook."));
+  // The strict check wants every blob that a tree names, which a partial clone is meant to lack.
+  const isPartial = settings.some(([key]) => /^(extensions\.partialclone|remote\..*\.promisor)$/s.test(key));
+  const writing = { "core.fsync": "all", "core.fsyncMethod": "fsync", "fetch.fsckObjects": String(!isPartial) };
+  return extendGit(git, { settings: [...onlyFilters(hooks, []), ...Object.entries(writing)] });
 }
 
 /** Fetches from a path on this machine, and touches nothing but what the refspecs name. */
@@ -24,7 +26,6 @@ export function fetchLocally(git: GitContext, source: string, refspecs: readonly
     settings: Object.entries({
       "protocol.version": "2",
       "fetch.unpackLimit": "1",
-      "fetch.fsckObjects": "true",
       "fetch.writeCommitGraph": "false",
     }),
   });
