@@ -41,7 +41,7 @@ export async function findEdits(
   });
   const ids = await hashFiles(repository.git, pathsOf(files));
   let differing = files.filter(({ id }, at) => id !== ids[at]);
-  for (const explain of [matchLfsPointers, matchCheckout]) {
+  for (const explain of [matchBytes, matchLfsPointers, matchCheckout]) {
     if (differing.length === 0) break;
     // What cannot be explained, for want of a blob, a key or room, counts as edited.
     const matches = await explain(repository, differing).catch(() => []);
@@ -67,6 +67,12 @@ async function findDoubted({ git, settings, commonDir }: Repository, present: Re
   const rows = await readRows(git, { verb: "check-attr", flags: ["-z", "--stdin"], operands: ["filter"], input }, 3);
   const harmless = ["unspecified", "unset", ...(isLfsGenuine ? ["lfs"] : [])];
   return rows.filter(([, , driver = ""]) => !harmless.includes(driver)).map(([path = ""]) => path);
+}
+
+/** A file that was committed against its line-ending attributes is its blob, though adding it would change it. */
+async function matchBytes({ git }: Repository, entries: IndexEntry[]): Promise<boolean[]> {
+  const ids = await hashFiles(git, pathsOf(entries), ["--no-filters"]);
+  return entries.map(({ id }, at) => id === ids[at]);
 }
 
 /** A pointer names its content's hash, so git-lfs, which would write to its store, need not run. */
