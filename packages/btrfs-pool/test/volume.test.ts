@@ -86,6 +86,16 @@ describe.skipIf(!(await canTestPool()))("a pool's volume", () => {
     expect((await stat(`${a}/r/kept`)).size).toBe(MIB);
   });
 
+  test("run again, gives the owner nothing that a link leads to", async () => {
+    const volume = await volumeFor({ ceilingBytes: 64 * MIB, owner: OTHER_USER });
+    const outside = await tempDir();
+    await sh(volume.path, `touch '${outside}/f'; ln -s '${outside}/f' .treelease/link`);
+    await initPool({ mount: volume.path });
+    await sh(volume.path, `mv .treelease moved; cp moved/pool.json '${outside}'; ln -s '${outside}' .treelease`);
+    expect((await refusal(initPool({ mount: volume.path }))).message).toContain("not a folder");
+    expect((await stat(`${outside}/f`)).uid).toBe(0);
+  });
+
   test("adopts an empty Btrfs volume, but not one that holds files", async () => {
     const { dir, mount } = await plainBtrfs();
     const options = { path: mount, stateDir: join(dir, "state") };
@@ -95,6 +105,8 @@ describe.skipIf(!(await canTestPool()))("a pool's volume", () => {
     await sh(mount, "rm theirs");
     expect((await refusal(initPool({ mount }))).message).toContain("too little for a ceiling of 10 GiB");
     expect((await initPool({ mount, ceilingBytes: 64 * MIB })).action).toBe("adopted");
+    await unmountPool(options);
+    await mountPool(options);
     expect(await qualifyPool(options)).toMatchObject({ ok: true });
   });
 

@@ -1,10 +1,11 @@
 import { readdir, realpath, stat } from "node:fs/promises";
+import { isAbsolute } from "node:path";
 import { isTreeleaseError } from "@treelease/resource-contract";
+import { pathExists } from "@treelease/system";
 import { invalid, noPoolError } from "../errors.js";
 import { flush, trim } from "../kernel/filesystem.js";
 import { removeStrandedGroups } from "../roots/slots.js";
 import type { MountOptions, MountResult } from "../types.js";
-import { isPoolImage } from "./image.js";
 import { notedImage, noteImage } from "./note.js";
 import { assertRoot, isInFstab, tool } from "./tools.js";
 import { findVolume, type Volume } from "./volume.js";
@@ -22,7 +23,7 @@ export async function mountPool(options: MountOptions): Promise<MountResult> {
   const { uid, mode } = await stat(path);
   const image = uid === 0 && (mode & 0o022) === 0 ? await notedImage(path) : undefined;
   if (image !== undefined) {
-    if (!(await isPoolImage(image))) {
+    if (isAbsolute(image) && !(await pathExists(image))) {
       throw invalid(
         `The pool's image ${image} is missing.`,
         "If it has moved, run treelease pool init with its new path.",
@@ -40,19 +41,21 @@ export async function unmountPool(options: MountOptions): Promise<MountResult> {
   const volume = await findUnlessUnmounted(options.path);
   if (!volume) return { path: await realpath(options.path), changed: false };
   assertRoot("unmount");
-  const { path, backing } = volume;
+  const { path, backing, settings } = volume;
   // A volume that has failed can do neither, and must still be unmounted.
   await flush(path)
     .then(() => trim(path))
     .catch(() => {});
   await tool("umount", [path], `Stop whatever uses the pool (fuser -vm ${path}), then try again.`);
-  if (backing) await noteImage(path, backing.image);
+  await noteImage(path, backing?.image ?? `UUID=${settings.uuid}`);
   return { path, changed: true };
 }
 
+/** `image` is a file's path, or `UUID=...` for an adopted device. */
 export async function mountImage(image: string, path: string): Promise<void> {
   await assertEmptyMountPoint(path);
-  await tool("mount", ["-t", "btrfs", "-o", `loop,${MOUNT_OPTIONS}`, "--source", image, "--target", path], MOUNT_HINT);
+  const options = isAbsolute(image) ? `loop,${MOUNT_OPTIONS}` : MOUNT_OPTIONS;
+  await tool("mount", ["-t", "btrfs", "-o", options, "--source", image, "--target", path], MOUNT_HINT);
 }
 
 export async function assertEmptyMountPoint(path: string): Promise<void> {

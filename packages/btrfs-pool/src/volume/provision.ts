@@ -1,4 +1,4 @@
-import { chmod, lchown, mkdir, readdir, stat } from "node:fs/promises";
+import { chmod, lchown, lstat, mkdir, readdir, stat } from "node:fs/promises";
 import { formatBytes } from "@treelease/resource-contract";
 import { diskSpaceAt, mapConcurrently, unlessMissing } from "@treelease/system";
 import { invalid } from "../errors.js";
@@ -32,6 +32,8 @@ export async function assertDedicated(path: string, { isPool }: { isPool: boolea
   if ((await subvolumeOf(path)).id !== TOP_LEVEL_ID || (await stat(path)).ino !== SUBVOLUME_INODE) {
     throw refuse("only a part of it is mounted there.");
   }
+  if ((await unlessMissing(lstat(ownPath(path))))?.isDirectory() === false)
+    throw refuse(`${OWN_FOLDER} is not a folder.`);
   const foreign = isPool ? undefined : (await readdir(path)).find((name) => name !== OWN_FOLDER);
   if (foreign !== undefined) throw refuse(`it holds ${JSON.stringify(foreign)}.`);
 }
@@ -63,10 +65,12 @@ export async function provision(path: string, settings: Settings, owner: Owner, 
   for (const folder of ["jobs", "slots"]) await mkdir(ownPath(path, folder), { recursive: true, mode: 0o700 });
   await createBallast(path, { anew: mode === undefined });
   await settingsStore(path).write(SETTINGS_ID, settings, { durable: false });
-  const own = await readdir(ownPath(path));
-  for (const entry of [path, ownPath(path), ...own.map((name) => ownPath(path, name))]) {
-    await lchown(entry, owner.uid, owner.gid);
-  }
+  // By descriptor: the owner can swap a link in, and root must give away nothing outside the pool.
+  await withFolder(ownPath(path), async (fd) => {
+    const own = `/proc/self/fd/${fd}`;
+    for (const name of [".", ...(await readdir(own))]) await lchown(`${own}/${name}`, owner.uid, owner.gid);
+  });
+  await lchown(path, owner.uid, owner.gid);
   if (!before) await chmod(path, 0o700);
   await commit(path);
   await removeStrandedGroups(await findVolume(path));
