@@ -12,7 +12,7 @@ interface Help {
   examples?: readonly Example[];
 }
 
-/** Adds a command, or a group of them, that takes the common options. `usage` is such as `finish <ref>`. */
+/** Adds a command, or a group of them. `usage` is such as `finish <ref>`. */
 export function define(parent: Command, usage: string, { summary, detail, examples }: Help): Command {
   const sentence = `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`;
   const command = parent
@@ -20,13 +20,15 @@ export function define(parent: Command, usage: string, { summary, detail, exampl
     .summary(summary)
     .description(detail ? `${sentence} ${detail}` : sentence);
   if (examples) command.addHelpText("after", examplesHelp(examples));
-  return addCommonOptions(command);
+  return command;
 }
 
+/** To a command and all below it, so that they are taken anywhere on the line. */
 export function addCommonOptions(command: Command): Command {
+  for (const below of command.commands) addCommonOptions(below);
   const options = [
-    new Option("--config <file>", "the operator's config (default: in the XDG config folder)").argParser(parseText),
-    new Option("--state-dir <dir>", "where state lives (default: in the XDG state folder)").argParser(parseText),
+    new Option("--config <file>", "default: ~/.config/treelease/config.json").argParser(parseText),
+    new Option("--state-dir <dir>", "default: ~/.local/state/treelease").argParser(parseText),
     new Option("--json", "print one JSON value on standard output"),
   ];
   for (const option of options) command.addOption(option.helpGroup("Common options:"));

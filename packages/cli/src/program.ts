@@ -73,6 +73,7 @@ async function buildProgram(wanted: string | undefined, json: boolean): Promise<
     .helpCommand(false)
     .enablePositionalOptions()
     .exitOverride()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .configureOutput({ outputError: () => {}, ...(json && { writeErr: () => {} }) })
     .addHelpText("after", examplesHelp(EXAMPLES));
   const all = Object.entries(COMMANDS).flatMap(([group, loaders]) =>

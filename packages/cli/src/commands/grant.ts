@@ -12,7 +12,7 @@ type GrantOptions = AuthorityOptions & Pick<Grant, "prefix" | "credential">;
 
 export function register(program: Command): void {
   const grant = define(program, "grant", {
-    summary: "say who may read which private repositories, with which credential",
+    summary: "say who may read which private repositories",
     examples: [["grant add --prefix https://github.com/acme --credential github --principal reviewer"], ["grant list"]],
   });
   const add = (name: string, summary: string): Command => addAuthorityOptions(define(grant, name, { summary }));

@@ -6,7 +6,7 @@ import type { Session } from "../session.js";
 
 export function register(program: Command): void {
   const command = define(program, "mcp", {
-    summary: "serve the reference_source and reference_worktree tools over MCP on stdio",
+    summary: "serve the reference source tools over MCP on stdio",
     detail: "Every call acts for the authority that is given here.",
     examples: [["claude mcp add treelease -- treelease mcp"]],
   });

@@ -5,7 +5,7 @@ import { failureLines, fateLines } from "../views/fates.js";
 
 export function register(program: Command): void {
   define(program, "reconcile", {
-    summary: "release the leases whose owners are done, and retry failed cleanups",
+    summary: "release finished leases, and retry failed cleanups",
     detail: "The daemon does this on a timer; without one, run and finish do it when it is due.",
   }).action(action(reconcile));
 }

@@ -15,7 +15,7 @@ const ID = "the rescue's id, or a unique start of it";
 
 export function register(program: Command): void {
   const rescue = define(program, "rescue", {
-    summary: "list, restore or drop the unsaved work that cleanup put aside",
+    summary: "get back the unsaved work that cleanup put aside",
     detail: "A rescue never expires by itself.",
     examples: [["rescue list"], ['cd "$(treelease rescue restore 7c1e)"'], ["rescue drop --older-than 30d"]],
   });

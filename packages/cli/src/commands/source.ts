@@ -12,7 +12,7 @@ const HOLD_SECONDS = 3600;
 
 export function register(program: Command): void {
   const source = define(program, "source", {
-    summary: "read other people's repositories from a shared, read-only cache",
+    summary: "read other repositories from a shared, read-only cache",
     examples: [
       ['grep -r createServer "$(treelease source get https://github.com/vitejs/vite)"'],
       ["source get npm:zod", "the version that this project has installed"],

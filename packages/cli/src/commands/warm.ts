@@ -6,7 +6,7 @@ import type { Session } from "../session.js";
 
 export function register(program: Command): void {
   define(program, "warm", {
-    summary: "make spare workspaces now, so that the next one is ready at once",
+    summary: "make spares now, so that the next workspace is instant",
     examples: [["warm"], ["warm --mode clone", "for sandboxed runs"]],
   })
     .option("--mode <mode>", "the mode that will be asked for", parseText)

@@ -14,7 +14,7 @@ import { showSourceProgress, staleLines } from "../views/source.js";
 
 export function register(program: Command): void {
   const worktree = define(program, "worktree", {
-    summary: "edit reference source in a writable snapshot at a fixed commit",
+    summary: "edit reference source in a snapshot at a fixed commit",
     detail: "Only resume and renew restart a worktree's three-day clock.",
     examples: [['cd "$(treelease worktree create https://github.com/colinhacks/zod)"'], ["worktree list"]],
   });

@@ -11,7 +11,7 @@ export interface WorkspaceOptions extends Pick<WorkspaceRequest, "mode" | "branc
 
 /** The options by which `run` and `acquire` choose a workspace. */
 export function addWorkspaceOptions(command: Command): Command {
-  const fetch = new Option("--fetch <when>", '"try" goes on when the remote is out of reach (default: always)');
+  const fetch = new Option("--fetch <when>", '"try" goes on when the remote is out of reach');
   return command
     .optionsGroup("Workspace options:")
     .option("--mode <mode>", "fresh, work, clone or shared (default: the config's, else fresh)", parseText)
