@@ -1,8 +1,8 @@
 import { readdir, readFile, rename, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { canTestPool, git, sh, writeFiles } from "@treelease/fixtures";
+import { canTestPool, createNpmRegistry, git, sh, writeFiles } from "@treelease/fixtures";
 import { pathExists, sleep } from "@treelease/system";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { DAY_MS, useWorld } from "./world.js";
 
 describe.skipIf(!(await canTestPool()))("a managed worktree", () => {
@@ -33,6 +33,21 @@ describe.skipIf(!(await canTestPool()))("a managed worktree", () => {
     for (const { dir } of [before, again]) {
       expect(await sh(dir, "cat f; git rev-parse HEAD; git status --porcelain")).toBe(`old\n${before.commit}`);
     }
+  });
+
+  test("of an npm package takes the commit that its source reported, and no other", async () => {
+    const registry = await createNpmRegistry();
+    onTestFinished(() => registry.close());
+    const allowOrigins = [registry.origin, world.server.origin];
+    const { create } = world.begin({}, { npmRegistry: registry.origin, allowOrigins });
+    const manifest = { name: "part", version: "1.0.0" };
+    const { url, commit } = await world.server.addRepository("monorepo");
+    const gitHead = await commit({ "part/package.json": JSON.stringify(manifest) });
+    registry.publish({ ...manifest, gitHead, repository: { url, directory: "part" } });
+    const later = await commit({ f: "later" });
+    const { dir, packageDir } = await create({ url: "npm:part@1.0.0", commit: gitHead });
+    expect([packageDir, await git(dir, "rev-parse", "HEAD")]).toEqual([join(dir, "part"), gitHead]);
+    await expect(create({ url: "npm:part@1.0.0", commit: later })).rejects.toThrow(`is at commit ${gitHead}`);
   });
 
   test("counts 5,000 acquired files as no change and three edits as three, and is nearly free", async () => {

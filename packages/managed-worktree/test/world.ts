@@ -28,7 +28,7 @@ export function useWorld(options: TestPoolOptions = {}) {
     await world.volume?.dispose();
   });
 
-  function begin(settings = {}) {
+  function begin(settings = {}, referenceSettings = {}) {
     const { stateDir } = world.volume;
     const clock = { ms: Date.now() };
     const common = { stateDir, pool: async () => world.pool, now: () => clock.ms };
@@ -37,6 +37,7 @@ export function useWorld(options: TestPoolOptions = {}) {
       allowOrigins: [world.server.origin],
       credentials: { forge: { username: "reader", passwordEnv: "FORGE" } },
       env: { ...process.env, FORGE: "password" },
+      ...referenceSettings,
     });
     const open = (more = {}) => createManagedWorktrees({ ...common, reference, ...settings, ...more });
     const worktrees = open();

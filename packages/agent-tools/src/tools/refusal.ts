@@ -19,6 +19,7 @@ const INTERNAL = {
 /** These errors give the host's own figures, paths and processes, which may be other principals'. */
 const REWORDED: Record<string, Omit<Explanation, "code">> = {
   pool_full: NO_ROOM,
+  no_free_group: NO_ROOM,
   lock_timeout: BUSY,
   record_damaged: INTERNAL,
   record_newer: INTERNAL,

@@ -14,19 +14,19 @@ import { addWorker } from "../workers.js";
 import { undoCreation } from "./remove.js";
 import { expiryFromNow } from "./renew.js";
 
-/** What a snapshot needs before its worker writes. The kernel's limit bounds the rest, so no more is set aside. */
-const SNAPSHOT_BYTES = 1024 * 1024;
-
 /** The commit point is the record's change to `ready`. Before it, nobody has been told the path. */
 export async function createWorktree(context: Context, request: CreateRequest): Promise<CreatedWorktree> {
-  const { url, commit: rev, projectDir, signal, onProgress } = request;
+  const { url, commit, projectDir, signal, onProgress } = request;
   const authority = checkAuthority(request.authority);
   const workers = await addWorker([], request.worker);
   const committer = request.identity ? checkIdentity(request.identity) : defaultCommitter(context, authority);
+  // A package's version fixes its commit, so one that is given as well can only be checked.
+  const rev = /^\s*npm:/.test(url) ? undefined : commit;
   const source = { authority, url, rev, projectDir, signal, onProgress };
   return context.ledger.withLock(newWorktreeId(), signal, async (held) => {
     try {
       return await context.reference.withRoot(source, async (sealed) => {
+        if (rev !== commit && commit !== sealed.commit) throw otherCommitError(sealed);
         const made = await snapshot(context, held, sealed, { authority, workers, committer, signal });
         const record: WorktreeRecord = { ...made, phase: "ready" };
         throwIfAborted(signal);
@@ -66,10 +66,9 @@ async function snapshot(context: Context, held: Held, sealed: SealedSource, plan
     expiresAt: expiryFromNow(context),
     workers,
   });
+  // Nothing is set aside for what its worker may write: the kernel's limits bound that.
   const [{ limitBytes }] = await allFinished([
-    context.reference.withRoom({ bytes: SNAPSHOT_BYTES, signal }, () =>
-      pool.snapshot(sealed.rootPath, root, { signal }),
-    ),
+    context.reference.withRoom({ signal }, () => pool.snapshot(sealed.rootPath, root, { signal })),
     sealed.pin(held.id),
   ]);
   await sealed.prepare(root);
@@ -88,5 +87,11 @@ function checkIdentity({ name, email }: Committer): Committer {
   if (isUsable(name) && isUsable(email)) return { name, email };
   throw new TreeleaseError("resource_invalid", "Git cannot commit under that identity.", {
     hint: "Give a name and an email of up to 256 characters, each on one line and without < or >.",
+  });
+}
+
+function otherCommitError({ url, commit }: SealedSource): TreeleaseError {
+  return new TreeleaseError("resource_invalid", `That package version is at commit ${commit}, not the one given.`, {
+    hint: `Leave the commit out, or give it with the repository's URL, ${url}.`,
   });
 }

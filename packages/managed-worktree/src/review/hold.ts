@@ -55,7 +55,8 @@ async function examine(
     },
     async discard() {
       await removeIfUnchanged(context, held, { ...target, seen: work }, signal);
-      await pool.reclaim();
+      // It is gone by now, however the wait for its space ends.
+      await pool.reclaim().catch(() => {});
     },
     retry: async () => record && cleanUp(context, held, await held.write({ ...record, isKept: undefined }), signal),
     keep: async () => record && held.write({ ...record, isKept: true }),
