@@ -1,14 +1,18 @@
 import { TreeleaseError } from "@treelease/resource-contract";
 
+const SHORTEST_PREFIX = 4;
 const LISTED_MATCHES = 5;
 
 /** The id that is `prefix`, or the only one that starts with it. */
 export function byPrefix(what: string, prefix: string, ids: readonly string[]): string | undefined {
-  // An unset shell variable gives an empty prefix, which would name whatever happens to be alone.
-  if (typeof prefix !== "string" || prefix === "") {
-    throw new TreeleaseError("resource_invalid", `No ${what} was named.`, { hint: "Give its id, or the start of it." });
+  if (ids.includes(prefix)) return prefix;
+  // An unset shell variable or a slip of the finger would name whatever happens to match.
+  if (typeof prefix !== "string" || prefix.length < SHORTEST_PREFIX) {
+    throw new TreeleaseError("resource_invalid", `${quote(prefix)} is too short to name a ${what}.`, {
+      hint: `Give its id, or at least the first ${SHORTEST_PREFIX} characters.`,
+    });
   }
-  const matches = ids.includes(prefix) ? [prefix] : ids.filter((id) => id.startsWith(prefix));
+  const matches = ids.filter((id) => id.startsWith(prefix));
   if (matches.length <= 1) return matches[0];
   const listed = matches.slice(0, LISTED_MATCHES).join(", ") + (matches.length > LISTED_MATCHES ? ", ..." : "");
   throw new TreeleaseError("resource_invalid", `${quote(prefix)} could be more than one ${what}: ${listed}.`, {

@@ -11,6 +11,7 @@ export interface StateDir {
   refusal: TreeleaseError | undefined;
 }
 
+const OUR_ENTRY = /^(resources|judges|runs|trust|checked|reference|worktrees|review|exports|pool|lost\+found)$/;
 const HINT = "Give stateDir (--state-dir) a folder of your own, or one that does not exist yet.";
 
 /** Looks at the state directory, and makes nothing: `pool init` runs as root, and must leave no folder of root's. */
@@ -33,6 +34,5 @@ export async function locateStateDir(given: string): Promise<StateDir> {
 /** Closes the folder to other users, unless it holds other things too: then its mode is not ours to change. */
 export async function makeStateDirPrivate({ path, exists, refusal }: StateDir): Promise<void> {
   if (!exists || refusal || ((await stat(path)).mode & 0o077) === 0) return;
-  const names = (await readdir(path)).filter((name) => name !== "lost+found");
-  if (names.length === 0 || names.includes("judges")) await chmod(path, 0o700);
+  if ((await readdir(path)).every((name) => OUR_ENTRY.test(name))) await chmod(path, 0o700);
 }

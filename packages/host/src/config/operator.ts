@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { type LooseEnv, TreeleaseError } from "@treelease/resource-contract";
+import { pathExists } from "@treelease/system";
 import { defaultConfigFile, resolvePath, stateDirIn } from "../paths.js";
 import { locateStateDir, type StateDir } from "../state-dir.js";
 import { type ConfigFile, readConfigFile, unreadable } from "./file.js";
@@ -22,8 +23,10 @@ export async function findOperatorConfig(location: ConfigLocation, env: LooseEnv
   const cwd = resolve(location.cwd ?? ".");
   const { configFile } = location;
   const path = configFile === undefined ? defaultConfigFile(env) : resolvePath(configFile, cwd, env);
-  const missing = unreadable(path, "there is no such file", "Check the path, or leave --config out.");
-  const file = (await readConfigFile(path)) ?? (configFile === undefined ? undefined : missing);
+  const missing = unreadable(path, "there is no such file", "Check the path, and any link in it.");
+  // A home that is closed to us, as after `sudo -u`, holds somebody else's config.
+  const hasFile = configFile !== undefined || (await pathExists(path).catch(() => false));
+  const file = hasFile ? ((await readConfigFile(path)) ?? missing) : undefined;
   const configDir = file ? dirname(path) : cwd;
   const configured = stateDirIn(file?.value, configDir, env);
   const stateDir = await locateStateDir(location.stateDir ? resolvePath(location.stateDir, cwd, env) : configured);

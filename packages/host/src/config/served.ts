@@ -55,7 +55,8 @@ export async function findRepositoryFiles(found: Found, config: HostConfig): Pro
 /** A file that was given as the operator's config is that, and no repository's. */
 export async function fileOf(found: Found, checkout: string): Promise<RepositoryFile | undefined> {
   const file = await readRepositoryFile(checkout);
-  const isOperators = file && found.file && file.path === (await realPathOf(found.file.path));
+  const isOperators =
+    file && found.file && (await realPathOf(file.path).catch(() => file.path)) === (await realPathOf(found.file.path));
   return file && !isOperators ? { checkout, file } : undefined;
 }
 

@@ -7,6 +7,7 @@ import {
   toTreeleaseError,
 } from "@treelease/resource-contract";
 import { allFinished } from "@treelease/system";
+import { providerConfigOf } from "../config/checkouts.js";
 import type { BindingConfig } from "../config/types.js";
 import type { HostContext } from "../context.js";
 import type { LiveExecution } from "../journal/records.js";
@@ -54,7 +55,7 @@ export function brokerFor(host: HostContext, attachment: Attachment): ResourceBr
       reconcile: async (request) => (await host.providers.get(provider)).reconcile(request),
     },
     owner,
-    source.config ?? {},
+    providerConfigOf(source, host.env),
     { hostEnv: host.bindings.hostEnvOf(source), sandboxed, judge: host.judge },
   );
 }

@@ -15,22 +15,24 @@ import type { Outcome } from "../api.js";
 import type { HostContext } from "../context.js";
 import type { Ending } from "../journal/journal.js";
 import { executionKey, liveIn, type WorkRecord, workKey } from "../journal/records.js";
-import { endOfRun } from "../journal/status.js";
+import { endOfRun, journalStatus, workStateOf } from "../journal/status.js";
 import { announceFates } from "../maintenance/fates.js";
 
 export async function finish(host: HostContext, given: ResourceOwner, outcome: Outcome): Promise<LeaseFate[]> {
   const owner = checkOwner(given);
   const { execution, work } = checkOutcome(outcome);
   const recorded = await host.journal.works.read(workKey(owner));
-  if (host.setup.config.status && !recorded) {
-    // The runtime may not have stored the outcome yet, so for this pass its caller's word stands.
-    const stated: OwnerStatus = { execution, work: work ?? "running", excluded: true };
-    const [key, others] = [executionKey(owner), host.statusForPass()];
-    host.events.emit({ type: "finished", owner, execution, work });
-    return release(host, owner, undefined, async (asked) => (executionKey(asked) === key ? stated : others(asked)));
-  }
   const isHeld = await isHeldByProcess(host, owner, recorded);
-  return release(host, owner, await record(host, owner, { execution: isHeld ? undefined : execution, work }));
+  const isRuntimes = host.setup.config.status !== undefined;
+  const ending = { execution: isHeld ? undefined : execution, work };
+  const ended = isRuntimes && !recorded ? undefined : await host.journal.end(owner, ending);
+  if (!isHeld) host.events.emit({ type: "finished", owner, execution, work: ended?.outcome ?? work });
+  const others = host.statusForPass();
+  if (!isRuntimes || isHeld) return release(host, owner, ended, others);
+  // The runtime may not have stored the outcome yet, so for this pass its caller's word stands.
+  const stated: OwnerStatus = { execution, work: ended ? workStateOf(ended) : (work ?? "running"), excluded: true };
+  const key = executionKey(owner);
+  return release(host, owner, ended, async (asked) => (executionKey(asked) === key ? stated : others(asked)));
 }
 
 /**
@@ -39,27 +41,24 @@ export async function finish(host: HostContext, given: ResourceOwner, outcome: O
  */
 export async function conclude(host: HostContext, owner: ResourceOwner, ending: Ending): Promise<LeaseFate[]> {
   try {
-    const work = await record(host, owner, ending);
-    return host.calls.closing.aborted ? [] : await host.calls.track(() => release(host, owner, work));
+    const work = await host.journal.end(owner, ending);
+    const { execution, only } = ending;
+    if (execution && !liveIn(work, owner))
+      host.events.emit({ type: "finished", owner, execution, work: work?.outcome });
+    // A runtime cannot know a work that the host made up.
+    const status = only?.endsWork ? journalStatus(host) : host.statusForPass();
+    return host.calls.closing.aborted ? [] : await host.calls.track(() => release(host, owner, work, status));
   } catch (error) {
     host.events.emit({ type: "maintenance_failed", task: "finish", error: toTreeleaseError(error).toJSON() });
     return [];
   }
 }
 
-async function record(host: HostContext, owner: ResourceOwner, ending: Ending): Promise<WorkRecord | undefined> {
-  const work = await host.journal.end(owner, ending);
-  if (ending.execution && !liveIn(work, owner)) {
-    host.events.emit({ type: "finished", owner, execution: ending.execution, work: work?.outcome });
-  }
-  return work;
-}
-
 async function release(
   host: HostContext,
   owner: ResourceOwner,
   work: WorkRecord | undefined,
-  status: ResourceStatusFunc = host.statusForPass(),
+  status: ResourceStatusFunc,
 ): Promise<LeaseFate[]> {
   const { types } = host.providers;
   const holders = work?.providers.length ? types.filter((type) => work.providers.includes(type)) : types;

@@ -1,6 +1,7 @@
 import type { WarmResult } from "@treelease/git-provider";
 import { mapConcurrently } from "@treelease/system";
 import type { WarmOptions } from "../api.js";
+import { providerConfigOf } from "../config/checkouts.js";
 import type { HostContext } from "../context.js";
 import { GIT } from "../providers/registry.js";
 import { defaultModeOf, isSandboxed } from "./attempt.js";
@@ -20,7 +21,7 @@ export async function warm(host: HostContext, options: WarmOptions = {}): Promis
     const mode = options.mode ?? defaultModeOf(binding, sandboxed);
     return git.warm({
       ...{ scopeId, sandboxed, judge: host.judge, log: options.log, signal: options.signal },
-      config: binding.resource.config,
+      config: providerConfigOf(binding.resource, host.env),
       hostEnv: bindings.hostEnvOf(binding.resource),
       mode: mode === "shared" ? undefined : mode,
     });
