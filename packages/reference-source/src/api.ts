@@ -77,11 +77,11 @@ export interface ReferenceSource extends AsyncDisposable {
   /** Ends a pin made by `SealedSource.pin`. A pin that is not there is no error. */
   unpin(sourceId: string, holderId: string): Promise<void>;
   /**
-   * Runs `admit`, such as a reservation of `bytes`. If the pool refuses it as `resource_exhausted`, evicts unused
+   * Runs `admit`, such as a reservation or a snapshot. If the pool has no room for it, evicts unused
    * source, least recently used first, and runs it again. If that cannot make room, nothing is evicted and the
    * refusal is thrown. It may be called inside `withRoot`.
    */
-  withRoom<T>(need: { bytes: number; signal?: AbortSignal | undefined }, admit: () => Promise<T>): Promise<T>;
+  withRoom<T>(options: { signal?: AbortSignal | undefined }, admit: () => Promise<T>): Promise<T>;
 
   /** Stops this instance's acquisitions and ends the leases that its process holds. Timed leases and pins stay. */
   close(): Promise<void>;
@@ -190,6 +190,7 @@ export interface SealedSource extends Omit<SourceResult, "heldUntil"> {
    * Turns a new, writable snapshot of `rootPath` into a repository with the commit's true content, and returns its
    * work tree, `<snapshotPath>/tree`. It moves `git/` to `tree/.git`, restores the links and dates the index so that
    * git need not read the files. It starts no process and writes no file's content.
+   * Call it before anything else writes to the snapshot.
    */
   prepare(snapshotPath: string): Promise<string>;
   /** Durably keeps the source from eviction until `unpin`. `holderId` is a plain name, such as a worktree's id. */

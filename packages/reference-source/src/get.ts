@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { TreeleaseError } from "@treelease/resource-contract";
+import { allFinished } from "@treelease/system";
 import { parseAuthority } from "./access/authority.js";
 import { parseRevision } from "./access/revision.js";
 import { parseRepositoryUrl } from "./access/url.js";
@@ -25,16 +26,16 @@ export async function getSource(context: Context, request: SourceRequest): Promi
   const located = await locate(context, request);
   const { id } = located.record;
   const untilMs = context.settings.now() + (holdSeconds ?? 0) * 1000;
-  let isKept = false;
-  try {
-    await context.leases.noteUse(id, request.authority);
-    isKept = holdSeconds === undefined;
-    if (!holdSeconds) return withRelease(describe(located), located.release);
-    const heldUntil = new Date(untilMs).toISOString();
-    return withRelease({ ...describe(located), heldUntil }, await context.leases.holdUntil(id, untilMs));
-  } finally {
-    if (!isKept) await located.release();
-  }
+  const [releaseTimed] = await allFinished([
+    holdSeconds ? context.leases.holdUntil(id, untilMs) : undefined,
+    context.leases.noteUse(id, request.authority),
+  ]).catch((error: unknown) => located.release().then(() => Promise.reject(error)));
+  if (holdSeconds === 0) await located.release();
+  if (!releaseTimed) return withRelease(describe(located), located.release);
+  // The timed lease protects it from here on, so the caller need not wait for the process's own to end.
+  context.operations.addChore(located.release());
+  const result = { ...describe(located), heldUntil: new Date(untilMs).toISOString() };
+  return withRelease(result, () => located.release().then(releaseTimed));
 }
 
 export async function locate(context: Context, request: SourceRequest): Promise<Located> {

@@ -1,4 +1,4 @@
-import { throwIfAborted } from "@treelease/resource-contract";
+import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
 import { withLock } from "@treelease/system";
 import { parseAuthority } from "./access/authority.js";
 import { isObjectId, parseRevision } from "./access/revision.js";
@@ -11,6 +11,8 @@ import { describe, isPackageSpec, type Located, locate } from "./get.js";
 import { currentIn, publishedCommit } from "./storage/layout.js";
 import { prepareSnapshot } from "./storage/prepare.js";
 
+const MAX_ROUNDS = 16;
+
 export async function withRoot<T>(
   context: Context,
   request: SourceRequest,
@@ -18,7 +20,7 @@ export async function withRoot<T>(
 ): Promise<T> {
   const { signal, authority } = request;
   // It goes round again only when a refresh has come between finding the root and locking it.
-  for (;;) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const located = (await findAtCommit(context, request)) ?? (await locate(context, request));
     const { id, folder, commit } = located.record;
     try {
@@ -40,6 +42,9 @@ export async function withRoot<T>(
       await located.release();
     }
   }
+  throw new TreeleaseError("resource_unavailable", "The source changed each time that its root was about to be used.", {
+    hint: "Ask for a commit in place of the branch.",
+  });
 }
 
 /** A cached branch or tag that stands at the wanted commit. */

@@ -32,7 +32,7 @@ export function createReferenceSource(options: ReferenceSourceOptions): Referenc
       assertSourceId(sourceId);
       await coded(leases.unpin(sourceId, holderId));
     },
-    withRoom: async (need, admit) => (await import("./storage/eviction.js")).withRoom(context, need, admit),
+    withRoom: async (options, admit) => (await import("./storage/eviction.js")).withRoom(context, options, admit),
     close,
     [Symbol.asyncDispose]: close,
   };

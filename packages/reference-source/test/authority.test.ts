@@ -125,6 +125,21 @@ describe.skipIf(!(await canTestPool()))("authority", () => {
     await expect(reference.authorize({ authority: bob, source: disguised })).rejects.toMatchObject(refused);
   });
 
+  it("leaves out of a new view what cannot be checked, and a commit that upstream has withdrawn", async () => {
+    const { server, reference, clock } = await setUp();
+    const [kept, purged] = [await server.addRepository("kept"), await server.addRepository("purged")];
+    const { dir } = await reference.get({ authority: alice, url: kept.url });
+    await reference.get({ authority: alice, url: purged.url });
+    await kept.commit({ later: "x" });
+    await sh(purged.dir, "git commit -q --amend -m Purge; git reflog expire --expire=all --all; git gc -q --prune=now");
+    clock.pass(301);
+    const mend = server.outage();
+    expect((await reference.view({ authority: alice })).mounts).toEqual([]);
+    mend();
+    expect((await reference.view({ authority: alice })).mounts).toEqual([join(dir, "../..")]);
+    await expect(read(dir, "later")).rejects.toMatchObject({ code: "ENOENT" });
+  });
+
   it("does not serve a cached source from an origin that is no longer allowed", async () => {
     const { server, reference, open } = await setUp();
     const request = { authority: alice, url: (await server.addRepository("app")).url };

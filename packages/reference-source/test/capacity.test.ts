@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { canTestPool } from "@treelease/fixtures";
 import { describe, expect, it } from "vitest";
 import { addNoise, alice, MiB, standIn, usePool } from "./harness.js";
@@ -69,7 +70,7 @@ describe.skipIf(!(await canTestPool()))("capacity", () => {
       presence: async () => standIn((await reference.get({ ...request, holdSeconds: 0 })).dir),
     };
     const need = { bytes: 10 * MiB, purpose: "test" };
-    const makeRoom = async () => (await reference.withRoom(need, () => pool.reserve(need))).release();
+    const makeRoom = async () => (await reference.withRoom({}, () => pool.reserve(need))).release();
     for (const [name, protect] of Object.entries(protections)) {
       const end = await protect();
       await expect(makeRoom(), name).rejects.toMatchObject({ reason: "pool_full" });
@@ -78,6 +79,25 @@ describe.skipIf(!(await canTestPool()))("capacity", () => {
       await makeRoom();
       expect(await cached(), name).toEqual([]);
     }
+  });
+
+  it("leaves no quota group of a source that was refreshed and then evicted", async () => {
+    await using world = await setUp(12 * MiB);
+    const { open, add, pool, cached } = world;
+    const reference = open({ refreshCooldownSeconds: 0 });
+    const groups = async () => {
+      await pool.reclaim();
+      return (await readdir(`/sys/fs/btrfs/${(await pool.status()).uuid}/qgroups`)).filter((name) => /^0_/.test(name));
+    };
+    const before = await groups();
+    const { repository, ...request } = await add("a");
+    for (const content of ["one", "two", "three"]) {
+      await repository.commit({ [content]: content });
+      await reference.get({ ...request, holdSeconds: 0 });
+    }
+    expect((await groups()).length).toBeGreaterThan(before.length);
+    await (await reference.withRoom({}, () => pool.reserve({ bytes: 10 * MiB, purpose: "test" }))).release();
+    expect([await cached(), await groups()]).toEqual([[], before]);
   });
 
   it("counts the generations that readers still stand in against the source's limit", async () => {

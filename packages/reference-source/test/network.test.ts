@@ -158,6 +158,16 @@ describe("the transport", () => {
     await expect(resolveHead(`${origin}/app`, { allowOrigins: [origin] }, login)).rejects.toThrow(message);
   });
 
+  it("gives up on an answer that trickles for ever", async () => {
+    const { origin } = await serve((_request, response) => {
+      response.writeHead(200, { "content-type": "application/x-git-upload-pack-advertisement" });
+      const timer = setInterval(() => response.write(FLUSH), 10);
+      response.on("close", () => clearInterval(timer));
+    });
+    const asking = resolveHead(`${origin}/app`, { allowOrigins: [origin], stallSeconds: 0.1 });
+    await expect(asking).rejects.toThrow(/took more than 1 s|silent/);
+  });
+
   it("stops following a loop of redirects", async () => {
     const server = await createForge();
     server.redirect("app", `${server.origin}/app`);

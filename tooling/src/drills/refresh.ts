@@ -35,7 +35,11 @@ export async function runRefreshDrill({ rounds, seed, log }: RefreshDrillOptions
   await using volume = await createTestPool({ owner: OTHER_USER, ceilingBytes: 2 ** 28, perRootBytes: 2 ** 25 });
   const input = { path: volume.path, stateDir: volume.stateDir, rounds, seed };
   const body = `return (await import(${JSON.stringify(new URL("../../dist/drills/refresh.js", import.meta.url))})).refreshAsOwner(input)`;
-  const counts = await runAsUser<RefreshDrillCounts>(body, { home: volume.home, input });
+  const counts = await runAsUser<RefreshDrillCounts>(body, {
+    home: volume.home,
+    input,
+    timeoutMs: (60 + 5 * rounds) * 1000,
+  });
   log?.(
     `${counts.refreshes} refreshes, ${counts.stale} stale: grew by ${formatBytes(counts.grownBytes)}, ${counts.leakedGroups} quota groups leaked`,
   );

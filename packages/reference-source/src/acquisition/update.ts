@@ -116,8 +116,9 @@ async function check(
   const tip = await contact.remote.resolve(key.rev);
   if (!tip) throw noSuchRevision(key.url, key.rev);
   if (!cached) return tip;
-  // No listing says whether a commit can be had.
-  if (isObjectId(key.rev)) await contact.remote.confirm(key.rev);
+  // No listing says whether a commit can still be had: one asked for by id, or one that no refresh will replace.
+  const isLeftBehind = !update.mayRefresh && tip.commit !== cached.commit;
+  if (isObjectId(key.rev) || isLeftBehind) await contact.remote.confirm(cached.commit);
   update.validation = contact.validated();
   await context.validations.write(key, update.validation);
   return tip;

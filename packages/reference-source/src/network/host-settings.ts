@@ -63,7 +63,9 @@ function exempts(entry: string, url: URL): boolean {
 async function loadTrust(caFile: string | undefined, env: LooseEnv): Promise<SecureContext> {
   const exists = await Promise.all(SYSTEM_BUNDLES.map(pathExists));
   const bundle = caFile ?? SYSTEM_BUNDLES.find((_, index) => exists[index]);
-  const extras = [env.NODE_EXTRA_CA_CERTS, ...(await hashedFilesIn(env.GIT_SSL_CAPATH || env.SSL_CERT_DIR))];
+  // Some builds of git name a bundle of their own, which must not hide what the host has added for every program.
+  const named = [env.SSL_CERT_FILE, env.CURL_CA_BUNDLE, env.NODE_EXTRA_CA_CERTS].filter((file) => file !== bundle);
+  const extras = [...new Set(named), ...(await hashedFilesIn(env.GIT_SSL_CAPATH || env.SSL_CERT_DIR))];
   const texts = await Promise.all([
     bundle === undefined ? rootCertificates.join("\n") : readBundle(bundle),
     ...extras.map((file) => (file ? unlessMissing(readFile(file, "utf8")) : undefined)),

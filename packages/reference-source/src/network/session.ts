@@ -16,7 +16,7 @@ export interface HttpRequest {
   body?: string | undefined;
   /** Sent to `url`, and after a redirect only to where `mayFollow` says that it is still the same repository. */
   authorization?: { header: string; mayFollow: (url: URL) => boolean } | undefined;
-  maxBytes: number;
+  limits?: Partial<typeof DEFAULT_LIMITS> | undefined;
 }
 
 export interface HttpResponse {
@@ -30,6 +30,8 @@ export interface HttpResponse {
 }
 
 const MAX_REDIRECTS = 5;
+/** `stalls` is the time for the whole answer, in units of `stallSeconds`: a trickle must end too. */
+const DEFAULT_LIMITS = { bytes: 32 * 2 ** 20, stalls: 10 };
 
 /** The requests of one operation. Each origin passes the guard, and connections are reused until `close`. */
 export class HttpSession {
@@ -46,14 +48,14 @@ export class HttpSession {
     signal?.addEventListener("abort", this.close);
   }
 
-  async send({ url, authorization, maxBytes, ...rest }: HttpRequest): Promise<HttpResponse> {
+  async send({ url, authorization, limits, ...rest }: HttpRequest): Promise<HttpResponse> {
     for (let hops = 0; ; hops++) {
       const headers = { ...rest.headers, ...(authorization && { authorization: authorization.header }) };
       const response = await this.#sendOnce(url, headers, rest.body).catch((error) => this.#fail(url, error));
       const { statusCode: status = 0, headers: answered } = response;
       const { location = "", "content-type": contentType = "" } = answered;
       if (status < 300 || status > 308 || location === "" || rest.body !== undefined) {
-        const body = this.#read(url, response, maxBytes);
+        const body = this.#read(url, response, { ...DEFAULT_LIMITS, ...limits });
         return { url, status, contentType, isAuthorized: authorization !== undefined, body };
       }
       response.destroy();
@@ -113,7 +115,9 @@ export class HttpSession {
     return { target, agent };
   }
 
-  async *#read(url: URL, response: IncomingMessage, maxBytes: number): AsyncGenerator<Buffer> {
+  async *#read(url: URL, response: IncomingMessage, limits: typeof DEFAULT_LIMITS): AsyncGenerator<Buffer> {
+    const maxSeconds = limits.stalls * this.#settings.stallSeconds;
+    const deadlineMs = performance.now() + maxSeconds * 1000;
     const isZipped = response.headers["content-encoding"] === "gzip";
     const chunks = (isZipped ? pipeline(response, createGunzip(), () => {}) : response)[Symbol.asyncIterator]();
     try {
@@ -121,7 +125,8 @@ export class HttpSession {
         const { done, value } = await this.#unlessStalled<IteratorResult<Buffer>>(chunks.next());
         if (done) return;
         bytes += value.length;
-        if (bytes > maxBytes) throw new Error(`its answer is larger than ${formatBytes(maxBytes)}`);
+        if (bytes > limits.bytes) throw new Error(`its answer is larger than ${formatBytes(limits.bytes)}`);
+        if (performance.now() > deadlineMs) throw new Error(`its answer took more than ${maxSeconds} s`);
         yield value;
       }
     } catch (error) {

@@ -20,7 +20,6 @@ export interface Release extends PackageSpec {
 }
 
 const DEFAULT_REGISTRY = "https://registry.npmjs.org/";
-const MAX_METADATA_BYTES = 32 * 2 ** 20;
 
 /** The registry that npm would ask for a package. No token is read. */
 export async function registryFor({ npmRegistry, env }: Settings, name: string, projectDir: string): Promise<Registry> {
@@ -52,7 +51,6 @@ export async function fetchRelease(
       const { status, body } = await http.send({
         url,
         headers: { accept: "application/json" },
-        maxBytes: MAX_METADATA_BYTES,
       });
       const fields = fieldsOf(await buffer(body));
       if (status === 200 || [400, 404, 405].includes(status)) return status === 200 ? fields : undefined;

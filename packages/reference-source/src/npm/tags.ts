@@ -36,7 +36,7 @@ export async function listPublicTags(
           url: new URL(url.replace(remote, () => base)),
           headers: { ...headers, "user-agent": USER_AGENT },
           body: body && (await buffer(body)).toString(),
-          maxBytes: MAX_TAGS_BYTES,
+          limits: { bytes: MAX_TAGS_BYTES },
         });
         const { status, contentType } = response;
         if (status >= 500 || status === 429) throw unreachable(response.url, `it answered ${status}`);

@@ -4,7 +4,7 @@ import { notAuthorized } from "../access/authority.js";
 import { isObjectId, refsNamedBy } from "../access/revision.js";
 import type { RepositoryUrl } from "../access/url.js";
 import { basicAuthorization } from "../network/connect.js";
-import { type HttpResponse, type HttpSession, unreachable } from "../network/session.js";
+import { type HttpRequest, type HttpResponse, type HttpSession, unreachable } from "../network/session.js";
 import { DELIMITER, FLUSH, packets, readPackets } from "./packets.js";
 
 export interface Login {
@@ -20,7 +20,9 @@ export interface Tip {
 
 // Some forges serve git's protocol only to a client that calls itself git.
 export const USER_AGENT = "git/2.39 (treelease)";
-const MAX_LISTING_BYTES = 256 * 2 ** 20;
+const LISTING_LIMITS = { bytes: 256 * 2 ** 20 };
+/** Whoever takes a pack bounds its size, by the room that there is. */
+const PACK_LIMITS = { bytes: Number.POSITIVE_INFINITY, stalls: 60 };
 const [PACK_BAND, PROGRESS_BAND, ERROR_BAND] = [1, 2, 3];
 const VERSION_0_FEATURES = ["multi_ack_detailed", "side-band-64k", "thin-pack", "ofs-delta", "no-progress"];
 
@@ -71,7 +73,7 @@ export class Remote {
     await this.discover(note);
     if (this.#features.has("version 2")) {
       const body = this.#command("ls-refs", ["peel", ...names.map((name) => `ref-prefix ${name}`)]);
-      await this.#readLines(await this.#post(body, MAX_LISTING_BYTES), note);
+      await this.#readLines(await this.#post(body, LISTING_LIMITS), note);
     }
     return names.flatMap((name) => {
       const wanted = ids.get(name);
@@ -87,8 +89,7 @@ export class Remote {
     const body = this.#features.has("version 2")
       ? this.#command("fetch", ["thin-pack", "no-progress", "ofs-delta", ...depth, `want ${wanted}`, ...haves])
       : packets([["want", wanted, ...asked, ...this.#formatLine()].join(" "), ...depth]) + FLUSH + packets(haves);
-    // Whoever takes the pack bounds it more tightly, by the room that there is.
-    for await (const payloads of this.#read(await this.#post(body, 2 ** 40))) {
+    for await (const payloads of this.#read(await this.#post(body, PACK_LIMITS))) {
       const data = payloads.filter((payload) => payload[0] === PACK_BAND).map((payload) => payload.subarray(1));
       if (data.length > 0) yield Buffer.concat(data);
     }
@@ -106,7 +107,7 @@ export class Remote {
       url: new URL(`${this.#repository.remote}/info/refs?service=git-upload-pack`),
       headers: { "user-agent": USER_AGENT, "git-protocol": "version=2" },
       authorization: this.#authorization,
-      maxBytes: MAX_LISTING_BYTES,
+      limits: LISTING_LIMITS,
     });
     this.#assertAnswered(response);
     // A sign-in page, or a site that is no forge.
@@ -129,7 +130,7 @@ export class Remote {
     return this.objectFormat === "sha1" ? [] : [`object-format=${this.objectFormat}`];
   }
 
-  async #post(body: string, maxBytes: number): Promise<HttpResponse> {
+  async #post(body: string, limits: HttpRequest["limits"]): Promise<HttpResponse> {
     const headers = {
       "user-agent": USER_AGENT,
       "content-type": "application/x-git-upload-pack-request",
@@ -137,7 +138,7 @@ export class Remote {
       ...(this.#features.has("version 2") && { "git-protocol": "version=2" }),
     };
     const authorization = this.#authorization;
-    const response = await this.#http.send({ url: this.#service, headers, body, authorization, maxBytes });
+    const response = await this.#http.send({ url: this.#service, headers, body, authorization, limits });
     this.#assertAnswered(response);
     return response;
   }
