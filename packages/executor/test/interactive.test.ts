@@ -4,7 +4,7 @@ import { canTest, exec, writeFiles } from "@treelease/fixtures";
 import { runProcess } from "@treelease/system";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { checkSandbox } from "../src/index.js";
-import { createRig, owner, sh, until } from "./rig.js";
+import { createRig, owner, sh, until, untilGone } from "./rig.js";
 
 const hasTmux = await canTest("tmux", () => exec("/", "tmux", ["-V"]));
 const hasSandbox = await canTest("bubblewrap", checkSandbox);
@@ -17,12 +17,12 @@ async function onTerminal(command, request, config = {}) {
   const words = [process.execPath, ...rig.hostArgs(command, { stdio: "inherit", ...request }, config)];
   await writeFiles(rig.root, { start: `exec ${words.map(quote).join(" ")}\n` });
   await tmux("new-session", "-d", "-x", "100", "-y", "50", "env PS1='outer> ' bash --norc");
-  onTestFinished(() =>
-    tmux("kill-server").then(
-      () => {},
-      () => {},
-    ),
-  );
+  const shell = Number(await tmux("display-message", "-p", "#{pane_pid}"));
+  onTestFinished(async () => {
+    await tmux("kill-server").catch(() => {});
+    // They still write files on their way out.
+    await Promise.all([shell, await rig.pidIn("host")].map(untilGone));
+  });
   const screen = () => tmux("capture-pane", "-p", "-J");
   const sees = (pattern) => expect.poll(screen, { timeout: 30_000 }).toMatch(pattern);
   const press = (...keys) => tmux("send-keys", ...keys);

@@ -124,15 +124,15 @@ describe.skipIf(!(await canTest("bubblewrap", checkSandbox)))("a sandboxed comma
     expect([await allowed(connect), await allowed(connect, { network: true })]).toEqual([[], connect]);
   });
 
-  it("finds a program's own install, and nothing else of its prefix", async () => {
+  it.each(["bin", "shims"])("finds a program's install around %s, and nothing else of its prefix", async (folder) => {
     const { run, root } = await cloneRig();
     const tool = `#!/usr/bin/env node\nconst fs = require("fs"); console.log(fs.readdirSync(__dirname + "/..").join())`;
-    await writeFiles(root, { "prefix/bin/tool": tool, "prefix/lib/a": "", "prefix/credentials": "" });
-    await chmod(join(root, "prefix/bin/tool"), 0o755);
+    await writeFiles(root, { [`prefix/${folder}/tool`]: tool, "prefix/lib/a": "", "prefix/credentials": "" });
+    await chmod(join(root, `prefix/${folder}/tool`), 0o755);
     await mkdir(join(root, "links"));
-    await symlink(join(root, "prefix/bin/tool"), join(root, "links/tool"));
+    await symlink(join(root, `prefix/${folder}/tool`), join(root, "links/tool"));
     const result = await run(["tool"], {}, { env: { PATH: `${root}/links:${process.env.PATH}` } });
-    expect(await logOf(result)).toBe("bin,lib\n");
+    expect(await logOf(result)).toBe(`${[folder, "lib"].sort()}\n`);
   });
 
   it("is shown nothing through a link that was left in its workspace", async () => {

@@ -5,7 +5,11 @@ import { basename, dirname, isAbsolute, join } from "node:path";
 import { isInside, unlessMissing } from "@treelease/system";
 
 /** A prefix such as `~/.local` or `~/.cargo` also holds credentials, so only these parts of it are shown. */
-const PREFIX_PARTS = ["bin", "lib", "lib64", "libexec", "include", "share/git-core"];
+const PARTS_BY_FOLDER = new Map([
+  ["bin", ["bin", "lib", "lib64", "libexec", "include", "share/git-core", "pyvenv.cfg"]],
+  // A version manager, such as pyenv.
+  ["shims", ["shims", "bin", "lib", "libexec", "plugins", "versions", "version", "installs"]],
+]);
 const SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-\S+\s+)*)?(\S+)/;
 
 /** The paths that a program, its interpreter, git and node need, wherever they are installed. Some may not exist. */
@@ -41,8 +45,8 @@ async function surroundingsOf(file: string): Promise<string[]> {
   if (packages) return [packages];
   const prefix = dirname(dirname(file));
   const home = (await unlessMissing(realpath(homedir()))) ?? homedir();
-  if (basename(dirname(file)) !== "bin" || isInside(home, prefix)) return [];
-  return [...PREFIX_PARTS, "pyvenv.cfg"].map((part) => join(prefix, part));
+  if (isInside(home, prefix)) return [];
+  return (PARTS_BY_FOLDER.get(basename(dirname(file))) ?? []).map((part) => join(prefix, part));
 }
 
 function isProgram(path: string): Promise<boolean> {
