@@ -5,12 +5,13 @@ import { git, isRunning } from "@treelease/fixtures";
 import { expect, it } from "vitest";
 import { appears, disappears, eventually, setUp } from "./cli.js";
 
-it("runs at the remote's head with no config, with the caller's input and environment, and says nothing more", async () => {
+it("runs at the remote's head with no config, with the caller's input and environment", async () => {
   const { push, start, json } = await setUp();
   await push({ f: "two\n" });
   const options = { input: "typed\n", env: { API_KEY: "key", GIT_DIR: "/nowhere" } };
   const result = await start(["run", "sh", "-c", 'cat f -; echo "$API_KEY$GIT_DIR $1"', "sh", "--json"], options).ended;
-  expect(result).toMatchObject({ status: 0, stdout: "two\ntyped\nkey --json\n", stderr: "" });
+  expect(result).toMatchObject({ status: 0, stdout: "two\ntyped\nkey --json\n" });
+  expect(result.stderr).toMatch(/^fresh worktree at origin\/main \w+\n$/);
   expect((await json("list")).leases).toEqual([]);
 });
 
@@ -27,7 +28,7 @@ it.each([
 
 it("keeps the command's output out of the JSON", async () => {
   const { start } = await setUp();
-  const { status, stdout, stderr } = await start(["run", "--json", "--", "sh", "-c", "cat; exit 3"], {
+  const { status, stdout, stderr } = await start(["run", "--json", "-q", "--", "sh", "-c", "cat; exit 3"], {
     input: "{noise",
   }).ended;
   expect(JSON.parse(stdout)).toMatchObject({ outcome: "failed", exitCode: 3, leases: [{ fate: "retained" }] });

@@ -8,6 +8,9 @@ import { ageOf, fromNow } from "../output/words.js";
 import type { Session } from "../session.js";
 import { damagedLines } from "../views/damaged.js";
 
+/** Every command takes the start of a ref, so a terminal is spared the rest. */
+const SHORT_REF_LENGTH = 10;
+
 export function register(program: Command): void {
   define(program, "list", {
     summary: "show the leased workspaces",
@@ -34,7 +37,7 @@ function leaseLines(unsorted: LeaseInfo[]): Line[] {
   const hasRepositories = varies(({ checkout }) => checkout);
   const hasScopes = !hasRepositories && varies(({ owner }) => owner.scopeId);
   const rows = table(leases, [
-    { title: "REF", cell: ({ ref }) => styled("cyan", ref) },
+    { title: "REF", cell: ({ ref }) => styled("cyan", process.stdout.isTTY ? ref.slice(0, SHORT_REF_LENGTH) : ref) },
     {
       title: "REPOSITORY",
       cell: ({ checkout }) => (hasRepositories ? basename(checkout) : undefined),

@@ -56,7 +56,7 @@ async function run(
 
   session.print(report);
   if (!session.json && report.code !== "completed" && report.code !== "command_failed") {
-    writeLines(process.stderr, errorLines(report.error ?? { message: report.summary }));
+    writeLines(process.stderr, errorLines(report.error ?? { message: report.summary, hint: hintFor(report, command) }));
   }
   const isRoutine = ({ fate, rescueId }: RunReport["leases"][number]): boolean =>
     (fate === "removed" || fate === "released") && !rescueId;
@@ -64,6 +64,13 @@ async function run(
   process.exitCode = exitStatusOf(report);
   if (report.signal === "SIGINT" && process.stderr.isTTY) session.fatalSignal = report.signal;
   await session.maintain();
+}
+
+function hintFor({ code }: RunReport, [program = ""]: string[]): string | undefined {
+  if (code !== "command_not_found") return undefined;
+  return /[\s=]/.test(program)
+    ? "No shell reads the command. Give it as separate words, or as: sh -c '...'"
+    : "Check PATH. A workspace has only committed files, and those that copy and setup add.";
 }
 
 function exitStatusOf({ code, exitCode, signal }: RunReport): number {
