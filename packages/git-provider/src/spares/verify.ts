@@ -1,4 +1,5 @@
-import { stat, utimes } from "node:fs/promises";
+import type { Stats } from "node:fs";
+import { readFile, stat, utimes } from "node:fs/promises";
 import { snapshotLooseFiles } from "@treelease/git";
 import { isTouched, sleep, writeStamp } from "@treelease/system";
 import { looseFileOptions } from "../cleanup/examine.js";
@@ -18,11 +19,17 @@ const SMALL_INDEX_BYTES = 48 * 1024;
 export async function isIntact(job: Job, spare: Spare): Promise<boolean> {
   const tree = treeOf(spare);
   try {
-    const [index, stamp] = await Promise.all([stat(indexOf(tree)), stat(stampOf(spare)), stat(tree.dir)]);
+    const [index, stamp, sealed] = await Promise.all([
+      stat(indexOf(tree)),
+      stat(stampOf(spare)),
+      readFile(stampOf(spare), "utf8"),
+      stat(tree.dir),
+    ]);
+    if (sealed !== identityOf(index)) return false;
     const isLarge = index.size > LARGE_INDEX_BYTES;
     if (!isLarge || Math.abs(job.services.now() - stamp.mtimeMs) > TRUSTED_MS) {
       if (await hasChanged(job, spare)) return false;
-      if (isLarge && spare.origin === "template") await writeStamp(stampOf(spare));
+      if (isLarge && spare.origin === "template") await seal(spare);
     }
     await trustIndex(spare);
     return true;
@@ -33,7 +40,9 @@ export async function isIntact(job: Job, spare: Spare): Promise<boolean> {
 
 /** Marks the moment at which a tree is finished. */
 export async function seal(spare: Spare): Promise<void> {
-  if (!(await writeStamp(stampOf(spare)))) throw new Error("The file system's clock is too coarse to keep spares.");
+  const index = await stat(indexOf(treeOf(spare)));
+  if (!(await writeStamp(stampOf(spare), identityOf(index))))
+    throw new Error("The file system's clock is too coarse to keep spares.");
 }
 
 /** Waits out the second in which a tree was written, after which git need not read any of its files again. */
@@ -60,4 +69,8 @@ async function hasChanged(job: Job, spare: Spare): Promise<boolean> {
     await looseFileOptions(job.services, spare.site, job.config, job),
   );
   return Object.keys(loose).length > 0;
+}
+
+function identityOf({ ino, size }: Stats): string {
+  return `${ino} ${size}`;
 }

@@ -1,0 +1,113 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { createGitServer, createTestPool, type GitServer, git, sh } from "@treelease/fixtures";
+import { createHost, type Host } from "@treelease/host";
+import { formatBytes } from "@treelease/resource-contract";
+import { randomId, removeTree } from "@treelease/system";
+import { addWorktree, measurePlainGit } from "../baselines.js";
+import { CLI } from "../cli-path.js";
+import { measure, measureCall, type Timing } from "../measure.js";
+import { alone, faster, figure, ms, peakMemory, type Row, relative } from "../report.js";
+import { allocatedBytes } from "../snapshot-source.js";
+import { firstStatus, type Subject } from "../subject.js";
+
+const authority = { tenant: "default", principal: "bench" };
+
+/** From a git server on loopback. Baselines: `git clone --depth 1` onto the same file system, and `git worktree add`. */
+export async function* reference(subject: Subject): AsyncGenerator<Row> {
+  const server = await createGitServer();
+  try {
+    const rounds = Math.ceil(subject.rounds / 2);
+    await using volume = await createTestPool({ ceilingBytes: 40 * 2 ** 30, perRootBytes: 4 * 2 ** 30 });
+    const config = {
+      stateDir: volume.stateDir,
+      pool: { path: volume.path },
+      reference: { allowOrigins: [server.origin] },
+    };
+    await using host = await createHost(config);
+    let url = await serve(server, subject);
+    const get = (from = host) => from.reference.get({ authority, url });
+
+    const clone = await measure(rounds, {
+      async run() {
+        const dir = join(volume.path, randomId());
+        await git("/", "clone", "-q", "--depth", "1", url, dir);
+        return dir;
+      },
+      after: (dir) => removeTree(dir, { within: volume.path }),
+    });
+    const empty = await allocatedBytes(host);
+    const first = await measure(rounds, { before: async () => (url = await serve(server, subject)), run: get });
+    const treeBytes = ((await allocatedBytes(host)) - empty) / rounds;
+    yield relative("First acquisition of a source", first.total, clone.total);
+
+    const requests = server.count();
+    const repeated = await measureCall(200, get);
+    yield alone(`A repeated request (${server.count() - requests} connections)`, repeated);
+
+    await using eager = await createHost({ ...config, reference: { ...config.reference, refreshCooldownSeconds: 0 } });
+    const before = await allocatedBytes(host);
+    const refresh = await measure(subject.rounds, { before: () => subject.advance(10), run: () => get(eager) });
+    const grown = ((await allocatedBytes(host)) - before) / subject.rounds;
+    yield faster("Refreshing ten files, against cloning again", refresh.total, clone.total);
+    yield figure(
+      "Space for that refresh",
+      formatBytes(grown),
+      formatBytes(treeBytes),
+      `${((grown / treeBytes) * 100).toFixed(2)}%`,
+    );
+
+    yield* worktrees(subject, host, url);
+    yield await overMcp(subject, config, url, repeated);
+
+    url = await serve(server, subject);
+    const fetches = server.count("fetch");
+    await Promise.all(Array.from({ length: 100 }, () => get()));
+    yield figure("Fetches for 100 simultaneous requests", String(server.count("fetch") - fetches));
+    yield peakMemory();
+  } finally {
+    await server.close();
+  }
+}
+
+async function* worktrees(subject: Subject, host: Host, url: string): AsyncGenerator<Row> {
+  const plain = await measurePlainGit(subject, addWorktree);
+  const before = await allocatedBytes(host);
+  const ours = await measure(subject.rounds, {
+    run: () => host.worktrees.create({ authority, url }),
+    next: ({ dir }) => firstStatus(dir),
+  });
+  yield faster("Creating a managed worktree", ours.first, plain.first);
+  yield faster("Creating a managed worktree, through the first status", ours.total, plain.total);
+  yield figure("Space for a managed worktree", formatBytes(((await allocatedBytes(host)) - before) / subject.rounds));
+}
+
+async function overMcp(subject: Subject, config: object, url: string, inProcess: Timing): Promise<Row> {
+  const file = subject.newPath();
+  await writeFile(file, JSON.stringify(config));
+  const client = new Client({ name: "bench", version: "1.0.0" });
+  const args = [CLI, "mcp", "--config", file, "--principal", authority.principal];
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args, cwd: subject.root, stderr: "ignore" }),
+  );
+  const call = async (): Promise<void> => {
+    const result = await client.callTool({ name: "reference_source", arguments: { url } });
+    if (result.isError) throw new Error(JSON.stringify(result.content));
+  };
+  const { medianMs } = await measureCall(200, call).finally(() => client.close());
+  return figure(
+    "A repeated request over MCP",
+    ms(medianMs),
+    ms(inProcess.medianMs),
+    `adds ${ms(medianMs - inProcess.medianMs)}`,
+  );
+}
+
+/** Serves the subject's remote under a name that nothing has cached. */
+async function serve(server: GitServer, { remote }: Subject): Promise<string> {
+  const { url, dir } = await server.addRepository(randomId());
+  await sh(dir, 'rm -rf .git; ln -s "$REMOTE" .git', { REMOTE: remote });
+  return url;
+}
