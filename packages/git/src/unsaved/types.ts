@@ -75,6 +75,8 @@ export type Inspection = CleanInspection | UnsavedInspection | UnknownInspection
 export interface SavedWork {
   /** The kind of tree that it came from. */
   kind: "worktree" | "clone";
+  /** Inspect a restored tree with this start. With `head` for its start, the rescued commits would be no work. */
+  start: string;
   head: string;
   branch?: string;
   refPrefix: string;

@@ -27,7 +27,7 @@ async function roundTrip(kind, planter: Planter, initFlags: string[] = []) {
   await git(w.checkout, "gc", "-q", "--prune=now");
   expect(await sh(restored.dir, STATE)).toBe(before);
   expect(await holdsContent(CONTENT, restored.dir, restored.commonDir)).toBe(true);
-  expect(await inspect(restored, w.criteria)).toMatchObject({ state: "unsaved" });
+  expect(await inspect(restored, { ...w.criteria, start: saved.start })).toMatchObject({ state: "unsaved" });
 }
 
 const planters: [string, Planter][] = Object.entries(PLANTERS);

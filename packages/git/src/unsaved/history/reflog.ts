@@ -46,7 +46,9 @@ export async function readReflog(repository: Repository, ref: string): Promise<M
 export async function findLeftBehind(repository: Repository, head: string | undefined, starts: readonly string[]) {
   const log = await readReflog(repository, "HEAD");
   // Where a tree stood before it was handed out is not its owner's doing.
-  const handedOut = log.findIndex(({ id, message }) => starts.includes(id) || /^(commit|am|rebase)\b/.test(message));
+  const handedOut = log.findIndex(
+    ({ id, message }) => starts.includes(id) || BUILDS_ON.test(message) || REBASE_STEP.test(message),
+  );
   const moves = starts.includes(log[handedOut]?.id ?? "") ? log.slice(handedOut) : log;
   const left = new Set<string>();
   const subjects = new Map<string, string>();

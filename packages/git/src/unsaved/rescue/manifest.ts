@@ -85,17 +85,18 @@ export function isPlainPath(path: string): boolean {
 
 /** Checks a stored `SavedWork`. */
 export function parseSavedWork(value: unknown): SavedWork {
-  const { kind, head, branch, refPrefix, files, commits, bytes }: Record<string, unknown> = Object(value);
+  const { kind, start, head, branch, refPrefix, files, commits, bytes }: Record<string, unknown> = Object(value);
   const isCount = (count: unknown): count is number => Number.isSafeInteger(count) && Number(count) >= 0;
   const isPlace = (kind === "worktree" || kind === "clone") && isObjectId(head) && isRefPrefix(refPrefix);
   if (
     isPlace &&
+    typeof start === "string" &&
     isCount(files) &&
     isCount(commits) &&
     isCount(bytes) &&
     (branch === undefined || typeof branch === "string")
   ) {
-    return { kind, head, ...(branch === undefined ? {} : { branch }), refPrefix, files, commits, bytes };
+    return { kind, start, head, ...(branch === undefined ? {} : { branch }), refPrefix, files, commits, bytes };
   }
   throw new TreeleaseError("resource_invalid", "This is not the description of a rescue.", {
     hint: "Pass what saveUnsaved returned, unchanged.",

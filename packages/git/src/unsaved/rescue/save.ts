@@ -39,9 +39,16 @@ export async function saveUnsaved(
         throw error;
       });
     }
-    const { head, bytes } = manifest;
+    const { start, head, bytes } = manifest;
     const counts = { files: listPaths(scan).length, commits: scan.commits.ids.length, bytes };
-    return { kind: tree.kind, head, ...(scan.head.branch ? { branch: scan.head.branch } : {}), refPrefix, ...counts };
+    return {
+      kind: tree.kind,
+      start,
+      head,
+      ...(scan.head.branch ? { branch: scan.head.branch } : {}),
+      refPrefix,
+      ...counts,
+    };
   }).catch((error: unknown) => {
     throw toTreeleaseError(error);
   });
