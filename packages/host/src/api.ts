@@ -84,7 +84,7 @@ export interface Host extends Storage, AsyncDisposable {
 
   reconcile(options?: { signal?: AbortSignal | undefined }): Promise<ReconcileResult & { failures: Failure[] }>;
   sweep(options?: SweepOptions): Promise<SweepResult & { failures: Failure[] }>;
-  /** For a short-lived program: reconciles and sweeps if that is due, else costs one `stat`. It never throws. */
+  /** For a short-lived program: reconciles and sweeps if that is due, else only looks at the schedule. It never throws. */
   maintain(): Promise<void>;
   /** Maintains on timers, and keeps the process alive, until `signal` fires or the host is closed. */
   daemon(options?: DaemonOptions): Promise<void>;
@@ -211,7 +211,7 @@ export interface DaemonOptions extends Pick<MaintenanceConfig, "reconcileSeconds
 
 /** A part of a pass that failed as a whole. The other parts went on. */
 export interface Failure extends ErrorInfo {
-  /** A provider's type, or `journal`, `reference` or `worktrees`. */
+  /** A provider's type, or `journal`, `pool`, `reference` or `worktrees`. */
   source: string;
 }
 

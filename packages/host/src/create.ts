@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { type ConfigProblem, toTreeleaseError } from "@treelease/resource-contract";
 import { assertSupportedPlatform, makePrivateDir } from "@treelease/system";
 import type { Host, HostOptions, Injectables } from "./api.js";
@@ -9,7 +8,7 @@ import { findInjectableProblems, writtenPartOf } from "./config/options.js";
 import type { ConfigLocation } from "./config/types.js";
 import { HostContext } from "./context.js";
 import { hostOf } from "./host.js";
-import { stateDirIn } from "./paths.js";
+import { fromWorkingDir, stateDirIn } from "./paths.js";
 import { locateStateDir, makeStateDirPrivate } from "./state-dir.js";
 
 /** A host from a config object. A bad one fails at once, with every problem, and makes nothing. */
@@ -23,7 +22,7 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
   };
   refuse(isObject(options as unknown) ? findInjectableProblems(options) : [notObject]);
   const { env = process.env, background = true } = options;
-  const configDir = resolve(options.configDir ?? ".");
+  const configDir = fromWorkingDir(options.configDir);
   const stateDir = await locateStateDir(stateDirIn(options, configDir, env));
   const [{ validateConfig }, { findShapeProblems }] = await Promise.all([
     import("./config/validate.js"),

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import type { LooseEnv } from "@treelease/resource-contract";
+import { type LooseEnv, TreeleaseError } from "@treelease/resource-contract";
 import { unlessMissing } from "@treelease/system";
 
 export function defaultStateDir(env: LooseEnv): string {
@@ -22,6 +22,18 @@ export function defaultConfigFile(env: LooseEnv): string {
 function xdgDir(env: LooseEnv, name: string, fallback: string): string {
   const dir = env[name];
   return dir && isAbsolute(dir) ? dir : join(env.HOME || homedir(), fallback);
+}
+
+/** A path from the working directory, which may be a workspace that has just been removed from under its shell. */
+export function fromWorkingDir(path = "."): string {
+  try {
+    return resolve(path);
+  } catch (cause) {
+    const { PWD = "" } = process.env;
+    if (isAbsolute(PWD)) return resolve(PWD, path);
+    const hint = "Change to a folder that exists.";
+    throw new TreeleaseError("resource_invalid", "The working directory has been removed.", { hint, cause });
+  }
 }
 
 /** A path as people write it in a config: absolute, relative to `dir`, or under `~/`. */

@@ -7,7 +7,7 @@ import { DEFAULT_NAME } from "./bindings.js";
 import { gitBinding } from "./config/checkouts.js";
 import { HostContext } from "./context.js";
 import { hostOf } from "./host.js";
-import { realPathOf, stateDirIn } from "./paths.js";
+import { fromWorkingDir, realPathOf, stateDirIn } from "./paths.js";
 import { locateStateDir, makeStateDirPrivate } from "./state-dir.js";
 
 /** The git provider's config, with a request and a place for state. The default mode is `fresh`. */
@@ -48,10 +48,10 @@ export async function withWorkspace<T>(
       },
     );
   }
-  const configDir = resolve();
+  const configDir = fromWorkingDir();
   const [stateDir, checkout] = await Promise.all([
     locateStateDir(stateDirIn({ stateDir: given }, configDir, process.env)),
-    realPathOf(resolve(config.checkout)).catch(() => config.checkout),
+    realPathOf(resolve(configDir, config.checkout)).catch(() => config.checkout),
   ]);
   await makeStateDirPrivate(stateDir);
   const written = Object.entries({ ...config, checkout }).filter(([, value]) => value !== undefined);

@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { chown, readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { FOLDER_PROVIDER_PROGRAM, tempDir } from "@treelease/fixtures";
+import { canTest, FOLDER_PROVIDER_PROGRAM, tempDir } from "@treelease/fixtures";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { configJsonSchema } from "../src/config/json-schema.js";
 import { checkConfig, createHost, openHost } from "../src/index.js";
-import { closing, listProvider, ownerOf, setUp, writeJson } from "./setup.js";
+import { closing, listProvider, ownerOf, setUp, startScript, writeJson } from "./setup.js";
 
 const gitResource = (config = {}) => ({ provider: "git", config: { checkout: ".", ...config } });
 const codesOf = (diagnostics) => diagnostics.map(({ at, code }) => `${at} ${code}`).sort();
+const canChown = await canTest("Root", async () => chown(await tempDir(), 65_534, -1));
 afterEach(() => vi.unstubAllEnvs());
 
 async function check(content) {
@@ -175,6 +176,26 @@ describe("openHost", () => {
     expect((await host.list()).leases).toEqual([]);
     await expect(host.acquire()).rejects.toMatchObject({ reason: "no_repository" });
     await expect(host.run({ command: ["true"] })).rejects.toMatchObject({ reason: "no_repository" });
+  });
+
+  it("still lists from a folder that has been removed", async () => {
+    const [cwd, stateDir] = [await tempDir(), await tempDir()];
+    const script = startScript(`
+      process.chdir((process.env.PWD = ${JSON.stringify(cwd)}));
+      (await import("node:fs")).rmdirSync(process.env.PWD);
+      const host = await treelease.openHost({ stateDir: ${JSON.stringify(stateDir)} });
+      console.log((await host.list()).leases.length);`);
+    expect(await script.line()).toBe("0");
+  });
+
+  it.skipIf(!canChown)("refuses another user's state directory, and writes nothing there", async () => {
+    const stateDir = await tempDir();
+    await chown(stateDir, 65_534, -1);
+    await expect(createHost({ stateDir })).rejects.toThrow("belongs to another user");
+    const host = await closing(openHost({ cwd: "/", stateDir }));
+    await expect(host.list()).rejects.toThrow("belongs to another user");
+    await host.maintain();
+    expect(await readdir(stateDir)).toEqual([]);
   });
 
   it("serves an installed package's provider from another process", async () => {

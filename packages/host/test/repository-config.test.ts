@@ -51,6 +51,7 @@ describe("a repository's treelease.json", () => {
     withConfig({ teardown: "true" }),
     withConfig({ copy: [".env"] }),
     withConfig({ dotenv: true }),
+    withConfig({ branchTemplate: "release" }),
     withConfig({ mode: "shared" }),
     withConfig({ onUnsaved: "discard" }),
     withConfig({ stopStrays: "all" }),

@@ -12,9 +12,11 @@ const always = (): boolean => true;
 /** What a repository may set before it is trusted. A field that is not here, also one added later, needs trust. */
 const HARMLESS: Record<"config" | "executor", Rules> = {
   config: {
-    ...{ checkout: always, baseBranch: always, branchTemplate: always, sparse: always, ports: always },
+    ...{ checkout: always, baseBranch: always, sparse: always, ports: always },
     ...{ setupWhen: always, setupTimeoutSeconds: always },
     mode: (mode) => mode !== "shared",
+    // A fixed name could be one of the user's own branches.
+    branchTemplate: (template) => typeof template === "string" && template.includes("{work}"),
     remote: (name) => typeof name === "string" && /^\w[\w-]*$/.test(name),
     submodules: (isOn) => isOn === false,
     worktreeInclude: (isOn) => isOn === false,

@@ -1,7 +1,7 @@
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { type LooseEnv, TreeleaseError } from "@treelease/resource-contract";
 import { pathExists } from "@treelease/system";
-import { defaultConfigFile, resolvePath, stateDirIn } from "../paths.js";
+import { defaultConfigFile, fromWorkingDir, resolvePath, stateDirIn } from "../paths.js";
 import { locateStateDir, type StateDir } from "../state-dir.js";
 import { type ConfigFile, readConfigFile, unreadable } from "./file.js";
 import type { ConfigLocation } from "./types.js";
@@ -20,7 +20,7 @@ export async function findOperatorConfig(location: ConfigLocation, env: LooseEnv
     if (location[option] !== "") continue;
     throw new TreeleaseError("resource_invalid", `The ${option} is empty.`, { hint: "Give a path, or leave it out." });
   }
-  const cwd = resolve(location.cwd ?? ".");
+  const cwd = fromWorkingDir(location.cwd);
   const { configFile } = location;
   const path = configFile === undefined ? defaultConfigFile(env) : resolvePath(configFile, cwd, env);
   const missing = unreadable(path, "there is no such file", "Check the path, and any link in it.");

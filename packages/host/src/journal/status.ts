@@ -18,6 +18,7 @@ const DIRECT_READS = 8;
 export function journalStatus(parts: Parts): ResourceStatusFunc {
   const { works } = parts.journal;
   const probe = probeOnce();
+  const relist = inBatches(() => works.list({ cached: true }));
   let asked = 0;
   let listed: Promise<RecordListing<WorkRecord>> | undefined;
   let hasChanged = false;
@@ -29,7 +30,7 @@ export function journalStatus(parts: Parts): ResourceStatusFunc {
     const listing = await listed;
     const work = listing.records.get(key);
     if (liveIn(work, owner)) return work;
-    if (work && !hasChanged) hasChanged = (await works.list({ cached: true })) !== listing;
+    if (work && !hasChanged) hasChanged = (await relist()) !== listing;
     return work && !hasChanged ? work : works.read(key);
   }
 
@@ -90,5 +91,20 @@ function probeOnce(): Probe {
     const answer = answers.get(key) ?? livenessOf(holder);
     answers.set(key, answer);
     return answer;
+  };
+}
+
+/** Callers share a look, but only one that starts after they asked. */
+function inBatches<T>(look: () => Promise<T>): () => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  let next: Promise<T> | undefined;
+  return () => {
+    next ??= last.then(() => {
+      next = undefined;
+      const result = look();
+      last = result.catch(() => {});
+      return result;
+    });
+    return next;
   };
 }

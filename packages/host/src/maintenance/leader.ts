@@ -4,7 +4,7 @@ import { hasErrno, makePrivateDir } from "@treelease/system";
 
 type Lockfile = typeof import("proper-lockfile");
 
-const STALE_MS = 10_000;
+const STALE_MS = 5000;
 
 /** Elects the one process that runs background passes. A stalled leader loses the role, and two are harmless. */
 export class Leadership {

@@ -34,15 +34,12 @@ export class Maintenance {
   }
 
   /** Starts the timers, which stop when `signal` fires. The sweep has its own, so a long one delays no release. */
-  start(signal: AbortSignal, { firstDelayMs = this.#host.schedule.intervalMs.reconcile } = {}): void {
+  start(signal: AbortSignal): void {
     const { reconcile, sweep } = this.#host.schedule.intervalMs;
     this.#loops++;
-    this.#repeat(firstDelayMs, reconcile, signal, async () => {
-      await this.#run("reconcile", signal);
-      await this.#runIfDue("storage", signal);
-    });
+    this.#repeat(reconcile, signal, () => this.#reconcile(signal));
     const pollMs = Math.min(reconcile, sweep, SWEEP_POLL_MS);
-    this.#repeat(pollMs, pollMs, signal, () => this.#runIfDue("sweep", signal));
+    this.#repeat(pollMs, signal, () => this.#runIfDue("sweep", signal));
   }
 
   async daemon({ signal: given, ...intervals }: DaemonOptions = {}): Promise<void> {
@@ -52,7 +49,9 @@ export class Maintenance {
     const signal = given ? AbortSignal.any([given, calls.closing]) : calls.closing;
     if (signal.aborted) return;
     const keepAlive = setInterval(() => {}, MAX_TIMER_MS);
-    this.start(signal, { firstDelayMs: 0 });
+    this.start(signal);
+    // The first pass waits for no election: the leader may be the daemon that was just killed.
+    void this.#quietly(signal, () => this.#reconcile(signal));
     await once(signal, "abort");
     clearInterval(keepAlive);
     await this.settled();
@@ -68,14 +67,19 @@ export class Maintenance {
     await this.#leadership.resign();
   }
 
-  #repeat(firstDelayMs: number, intervalMs: number, signal: AbortSignal, work: () => Promise<void>): void {
+  #repeat(intervalMs: number, signal: AbortSignal, work: () => Promise<void>): void {
     let timer: NodeJS.Timeout;
     const tick = async (): Promise<void> => {
       await this.#quietly(signal, async () => (await this.#leadership.claim()) && work());
       if (!signal.aborted) timer = setTimeout(tick, intervalMs).unref();
     };
-    timer = setTimeout(tick, firstDelayMs).unref();
+    timer = setTimeout(tick, intervalMs).unref();
     signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
+  }
+
+  async #reconcile(signal: AbortSignal): Promise<void> {
+    await this.#run("reconcile", signal);
+    await this.#runIfDue("storage", signal);
   }
 
   async #runIfDue(task: Task, signal: AbortSignal): Promise<void> {

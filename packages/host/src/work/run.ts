@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { RunResult, SandboxOptions } from "@treelease/executor";
-import { checkOwner, mergeEnv, type ResourceOwner } from "@treelease/resource-contract";
+import { checkOwner, mergeEnv, type ResourceOwner, toTreeleaseError } from "@treelease/resource-contract";
 import type { RunReport, RunRequest } from "../api.js";
 import { checkoutOf } from "../config/checkouts.js";
 import type { BindingConfig } from "../config/types.js";
@@ -43,7 +43,7 @@ export async function run(host: HostContext, request: RunRequest): Promise<RunRe
   } catch (error) {
     // The refusal may be of a second request for a run that is under way, so the executor's record decides.
     if (entry) await host.journal.letGo(owner, entry).catch(() => {});
-    throw error;
+    throw toTreeleaseError(error);
   } finally {
     await view?.release();
   }
