@@ -26,6 +26,9 @@ importers:
       isomorphic-git:
         specifier: ^1.45.16
         version: 1.45.16
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       koffi:
         specifier: ^3.5.0
         version: 3.5.0
@@ -69,6 +72,9 @@ importers:
       publint:
         specifier: ^0.3.25
         version: 0.3.25
+      rolldown:
+        specifier: ^1.6.0
+        version: 1.6.0
       turbo:
         specifier: ^2.11.18
         version: 2.11.18
@@ -147,6 +153,33 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
+      dotenv:
+        specifier: ^18.0.10
+        version: 18.0.10
+      fs-extra:
+        specifier: ^11.4.1
+        version: 11.4.1
+      ignore:
+        specifier: ^7.0.19
+        version: 7.0.19
+      isomorphic-git:
+        specifier: ^1.45.16
+        version: 1.45.16
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
+      koffi:
+        specifier: ^3.5.0
+        version: 3.5.0
+      proper-lockfile:
+        specifier: ^4.1.2
+        version: 4.1.2
+      vscode-jsonrpc:
+        specifier: ^10.0.2
+        version: 10.0.2
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/executor:
     dependencies:

@@ -2,7 +2,6 @@ import { TreeleaseError } from "@treelease/resource-contract";
 import { Command, CommanderError } from "commander";
 import { addCommonOptions, examplesHelp } from "./define.js";
 import { reportError, survivePipes } from "./output/report.js";
-import { VERSION } from "./version.js";
 
 type Loader = () => Promise<{ register(program: Command): void }>;
 
@@ -50,11 +49,11 @@ const EXAMPLES = [
   ["rescue list", "see the unsaved work that cleanup put aside"],
 ] as const;
 
-export async function runProgram(argv: string[]): Promise<void> {
+export async function runProgram(argv: string[], version: string): Promise<void> {
   survivePipes();
   const ownWords = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
   const json = ownWords.includes("--json");
-  const program = await buildProgram(argv[0], json);
+  const program = await buildProgram(argv[0], version, json);
   try {
     await program.parseAsync(argv.length === 0 ? ["--help"] : argv, { from: "user" });
   } catch (error) {
@@ -65,10 +64,10 @@ export async function runProgram(argv: string[]): Promise<void> {
   }
 }
 
-async function buildProgram(wanted: string | undefined, json: boolean): Promise<Command> {
+async function buildProgram(wanted: string | undefined, version: string, json: boolean): Promise<Command> {
   const program = new Command("treelease")
     .description("A git workspace for every agent or job, cleaned up without losing work.")
-    .version(VERSION, "-V, --version", "print the version")
+    .version(version, "-V, --version", "print the version")
     .helpOption("-h, --help", "print help")
     .helpCommand(false)
     .enablePositionalOptions()

@@ -16,8 +16,8 @@ const INSTALL: Record<Client, string[]> = {
 /** Each of these returns the new project's folder. */
 export async function installFromGit(client: Client, url: string, scratch: string): Promise<string> {
   const project = await newProject(scratch, {});
-  // pnpm builds a git dependency only when told to, by the name in its own manifest.
-  const consent = client === "pnpm" ? [`--allow-build=${(await readManifest(ROOT)).name}`] : [];
+  // pnpm builds a git dependency only when told to, by the name in its own manifest and its exact commit.
+  const consent = client === "pnpm" ? [`--allow-build=${(await readManifest(ROOT)).name}@${url}`] : [];
   await runOutside(project, client, [...INSTALL[client], ...consent, `treelease@${url}`]);
   return project;
 }

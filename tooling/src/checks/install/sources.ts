@@ -35,6 +35,5 @@ export async function commitWorkingTree(scratch: string): Promise<string> {
   const paths = (await git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0");
   await mapConcurrently(paths.filter(Boolean), 8, (path) => unlessMissing(cp(join(ROOT, path), join(dir, path))));
   await git(dir, "init", "-q");
-  await commitFiles(dir, {});
-  return `git+${pathToFileURL(dir)}`;
+  return `git+${pathToFileURL(dir)}#${await commitFiles(dir, {})}`;
 }
