@@ -30,6 +30,7 @@ describe("the import check", () => {
       import { runProcess } from "@treelease/system";
       import type { Extra } from "@treelease/system/extra";
       import "node:fs"; import "zod/mini"; import "../c.js";
+      createRequire(require.resolve("zod"))("one-of-its-own");
       // import "@treelease/git"; spawn("git")
       const hint = 'import "@treelease/git", then run git status';
       runProcess("rm", ["-rf", ".git"], { name: "git cleanup" });`;

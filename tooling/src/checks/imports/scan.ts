@@ -39,7 +39,7 @@ export function scanSource(file: string, text: string): SourceFacts {
     if (node?.type === "ArrayExpression") return node.elements.flatMap((element) => stringsOf(element, canFollow));
     return node?.type === "Identifier" && canFollow ? stringsOf(constants.get(node.name), false) : [];
   };
-  const required = calls.filter((call) => /^(require|createRequire)$/.test(calleeOf(call)));
+  const required = calls.filter(isOwnRequire);
   specifiers.push(...[...dynamic, ...required.map((call) => call.arguments[0])].flatMap((node) => stringsOf(node)));
 
   // Where processes can be started at all, "git" as a first argument is suspect under any name: it may be a wrapper.
@@ -50,6 +50,13 @@ export function scanSource(file: string, text: string): SourceFacts {
     return canStart && stringsOf(program).some((word) => GIT_PROGRAM.test(word));
   });
   return { specifiers, startsGit };
+}
+
+/** `createRequire(require.resolve("a"))("b")` asks for a dependency of `a`, which is that library's affair. */
+function isOwnRequire(call: CallExpression): boolean {
+  const base = call.callee.type === "CallExpression" ? call.callee.arguments[0] : undefined;
+  if (base?.type === "CallExpression" && calleeOf(base) === "resolve") return false;
+  return /^(require|createRequire)$/.test(calleeOf(call));
 }
 
 function isScriptWithGit(script: string): boolean {
