@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { exec } from "@treelease/fixtures";
+import { mapConcurrently } from "@treelease/system";
 import { ROOT } from "../../workspace.js";
 import { blocksIn, type Page } from "./pages.js";
 
@@ -11,20 +12,17 @@ interface Help {
 
 const BIN = join(ROOT, "packages/cli/bin/treelease.js");
 /** Where a shell, or a program that takes a command after `--`, would start it. */
-const INVOCATION = /(?:^|[(|;&`]|\s--\s)\s*(?:(?:\$|\w+=\S*|sudo|npx|pnpm|exec|time)\s+)*treelease(?=(\s[^)|;&`]*))/g;
+const INVOCATION = /(?:^|[(|;&`]|\s--\s)\s*(?:(?:\$|\w+=\S*|sudo|npx|pnpm|exec|time)\s+)*treelease(?=(\s[^()|;&`]*))/g;
 const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
 const helps = new Map<string, Promise<Help>>();
 
 /** Every `treelease` command line with a command or a flag that the built program's help does not have. */
 export async function checkCommands(pages: Page[]): Promise<string[]> {
-  const problems: string[] = [];
-  for (const { path, line, text } of blocksIn(pages, "sh")) {
-    for (const words of text.replaceAll("\\\n", " ").split("\n").flatMap(invocationsIn)) {
-      const problem = await problemOf(words);
-      if (problem) problems.push(`${path}:${line}: ${problem}`);
-    }
-  }
-  return problems;
+  const problems = await mapConcurrently(blocksIn(pages, "sh"), 4, async ({ path, line, text }) => {
+    const found = await Promise.all(text.replaceAll("\\\n", " ").split("\n").flatMap(invocationsIn).map(problemOf));
+    return found.flatMap((problem) => (problem ? `${path}:${line}: ${problem}` : []));
+  });
+  return problems.flat();
 }
 
 function invocationsIn(line: string): string[][] {

@@ -22,9 +22,14 @@ const FENCED = /^( *)(`{3,})(\w*).*\n([\s\S]*?)^ *\2$/gm;
 const ALIASES: Record<string, string> = { typescript: "ts", bash: "sh", shell: "sh" };
 
 export async function readManual(): Promise<Page[]> {
-  const docs = (await readdir(join(ROOT, "docs"))).filter((name) => name.endsWith(".md"));
-  const packages = (await readPackages()).map(({ folder }) => `packages/${folder}/README.md`);
-  return Promise.all(["README.md", ...docs.map((name) => `docs/${name}`), ...packages].map(readPage));
+  const folders = [".", "docs", ...(await readPackages()).map(({ folder }) => `packages/${folder}`)];
+  const paths = await Promise.all(folders.map(markdownIn));
+  return Promise.all(paths.flat().map(readPage));
+}
+
+async function markdownIn(folder: string): Promise<string[]> {
+  const isPage = (name: string): boolean => (folder === "docs" ? name.endsWith(".md") : name === "README.md");
+  return (await readdir(join(ROOT, folder))).filter(isPage).map((name) => join(folder, name));
 }
 
 export async function readPage(path: string): Promise<Page> {

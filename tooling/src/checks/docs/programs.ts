@@ -1,7 +1,7 @@
 import { symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { createRepository, exec, tempDir, writeFiles } from "@treelease/fixtures";
-import { messageOf } from "@treelease/resource-contract";
+import { messageOf, withoutGitRepositoryEnv } from "@treelease/resource-contract";
 import { mapConcurrently, runProcess } from "@treelease/system";
 import { ROOT } from "../../workspace.js";
 import { type Block, blocksIn, type Page } from "./pages.js";
@@ -36,7 +36,10 @@ export async function programsOf(pages: Page[]): Promise<Programs> {
 /** Compiles them all at once. Each error names its line of the page. */
 export async function checkTypes({ dir, blocks }: Programs): Promise<string[]> {
   const tsc = join(ROOT, "node_modules/.bin/tsc");
-  const { exitCode, stdout, stderr } = await runProcess(tsc, ["--pretty", "false"], { cwd: dir, env: process.env });
+  const { exitCode, stdout, stderr } = await runProcess(tsc, ["--pretty", "false"], {
+    cwd: dir,
+    env: withoutGitRepositoryEnv(process.env),
+  });
   if (exitCode === 0) return [];
   return `${stdout}${stderr}`
     .trim()
