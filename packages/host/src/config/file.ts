@@ -17,12 +17,12 @@ export interface ConfigFile {
 }
 
 /** `undefined` when there is no such file. */
-export async function readConfigFile(path: string): Promise<ConfigFile | undefined> {
+export async function readConfigFile(path: string, maxBytes = MAX_FILE_BYTES): Promise<ConfigFile | undefined> {
   let text: string;
   try {
-    const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
-    if (bytes.length > MAX_FILE_BYTES) {
-      return unreadable(path, `it is larger than ${formatBytes(MAX_FILE_BYTES)}`, "Check that it is the right file.");
+    const bytes = await buffer(createReadStream(path, { end: maxBytes }));
+    if (bytes.length > maxBytes) {
+      return unreadable(path, `it is larger than ${formatBytes(maxBytes)}`, "Check that it is the right file.");
     }
     text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch (error) {

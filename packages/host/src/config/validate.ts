@@ -1,5 +1,5 @@
 import { type ConfigProblem, isTreeleaseError, toTreeleaseError } from "@treelease/resource-contract";
-import { isInside, isRecordId, mapConcurrently } from "@treelease/system";
+import { isInside, mapConcurrently } from "@treelease/system";
 import type { HostOptions } from "../api.js";
 import { type DeclaredBinding, declaredBindings, isObject, secretNamesOf } from "../bindings.js";
 import { realPathOf, resolvePath } from "../paths.js";
@@ -20,7 +20,7 @@ export type Place = Pick<ProvidersOptions, "stateDir" | "configDir" | "env">;
 
 /**
  * Every problem of a config at once: each check takes what it can from a config that others refuse.
- * `providers` are the host's own, where it has some that only code can give.
+ * `given` are the host's own providers, where it has some that only code can give.
  */
 export async function validateConfig(written: object, place: Place, given?: Providers): Promise<Verdict> {
   const config: HostOptions = written;
@@ -29,11 +29,11 @@ export async function validateConfig(written: object, place: Place, given?: Prov
     !shape.some((problem) => problem.path.every((part, index) => index >= path.length || part === path[index]));
   const declared = Object.entries(config.providers ?? {}).filter(([type]) => isSound("providers", type));
   const providers = given ?? new Providers({ ...place, declared: Object.fromEntries(declared) });
-  const verdict: Verdict = { problems: [...shape], deferred: [], warnings: [] };
   const bindings = declaredBindings(config);
   const secretNames = secretNamesOf(config);
-  verdict.problems.push(...bindings.flatMap((binding) => findEnvProblems(binding, secretNames)));
-  if (config.pool && isSound("pool")) verdict.problems.push(...(await findPoolProblems(config.pool.path, place)));
+  const env = bindings.flatMap((binding) => findEnvProblems(binding, secretNames));
+  const pool = config.pool && isSound("pool") ? await findPoolProblems(config.pool.path, place) : [];
+  const verdict: Verdict = { problems: [...shape, ...env, ...pool], deferred: [], warnings: [] };
   try {
     const usable = await checkProviders(providers, verdict);
     const known = new Set([...providers.types, ...Object.keys(config.providers ?? {})]);
@@ -62,13 +62,13 @@ async function checkProviders(providers: Providers, verdict: Verdict): Promise<S
   }
   const usable = new Set<string>();
   for (const type of providers.types) {
-    await providers.get(type).then(
-      () => usable.add(type),
-      (error: unknown) =>
-        verdict[isTreeleaseError(error, "resource_invalid") ? "problems" : "deferred"].push(
-          unavailable(["providers", type], error),
-        ),
-    );
+    try {
+      await providers.get(type);
+      usable.add(type);
+    } catch (error) {
+      const kind = isTreeleaseError(error, "resource_invalid") ? "problems" : "deferred";
+      verdict[kind].push(unavailable(["providers", type], error));
+    }
   }
   return usable;
 }
@@ -99,7 +99,8 @@ async function checkResource(
       message: `never applies: binding ${formatPath([name])} ${where} names mode ${defaultMode}, but its executor asks for ${mode}`,
       hint: "Remove the resource's mode, or set the mode in executor.mode.",
     };
-    const isOverridden = mode && defaultMode && mode !== defaultMode && isRecordId(mode) && found.length === 0;
+    const isOverridden =
+      mode && defaultMode && mode !== defaultMode && !found.some(({ code }) => code === "invalid_mode");
     return {
       problems: found.filter((problem) => !isDeferred(problem)),
       deferred: found.filter(isDeferred),

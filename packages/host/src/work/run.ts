@@ -23,7 +23,9 @@ export async function run(host: HostContext, request: RunRequest): Promise<RunRe
   const view =
     sandboxed && authority ? await (await host.services.reference.get()).view({ authority, signal }) : undefined;
   // The caller's environment holds the passwords of reference source, which no run may have.
-  const blanks = Object.keys(bindings.pick(bindings.inheritsEnv ? bindings.secretNames : [])).map((name) => [name, ""]);
+  const blanks = bindings.secretNames
+    .filter((name) => bindings.inheritsEnv && name in process.env)
+    .map((name) => [name, ""]);
   let entry: LiveExecution | undefined;
   let result: RunResult;
   try {
