@@ -59,7 +59,7 @@ export function createGitProvider(options: GitProviderOptions): GitProvider {
         if (job.sandboxed) assertSandboxable(job.config, mode);
         return fillSlot(job, shapeOf({ mode, params: {}, config: job.config }), "try");
       }),
-    rescues: rescuesOf(open),
+    rescues: rescuesOf(call),
     withFinished: (ref, request, use) => call((services) => withFinished(services, ref, request, use)),
     settled: async () => (await opened)?.background.settled(),
     close: async () => (await opened)?.background.close(),

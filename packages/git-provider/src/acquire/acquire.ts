@@ -23,7 +23,7 @@ import { shareCheckout } from "./shared.js";
 export async function acquire(
   services: Services,
   acquisition: ResourceAcquisition,
-  { runsHook = true } = {},
+  { restore }: { restore?: (lease: Lease) => Promise<Lease> } = {},
 ): Promise<GitResource> {
   const owner = checkOwner(acquisition.owner);
   const job = await startJob(services, owner.scopeId, acquisition);
@@ -38,17 +38,22 @@ export async function acquire(
     params,
     judge: acquisition.judge,
     ref: refOf(owner, mode, checkout.dir),
-    runsHook,
+    runsHook: restore === undefined,
   };
   const configuredEnv = await readConfiguredEnv(checkout.dir, config);
 
   const timeoutMs = config.lockTimeoutMs + (config.setup === undefined ? 0 : config.setupTimeoutMs);
   return services.ledger.withLock(request.ref, { signal, timeoutMs }, async (held) => {
     await clearUnusable(request, held);
+    if (restore && held.current) {
+      throw new TreeleaseError("resource_invalid", `This owner already has a workspace, at ${held.lease.site.dir}.`, {
+        hint: "A rescue is restored only into a new workspace: use another owner, or finish that one first.",
+      });
+    }
     try {
       if (mode === "shared") return toResource(await shareCheckout(request, held), configuredEnv);
       const lease = held.current ? await reuseLease(request, held.lease) : await createWorkspace(request, held);
-      return await handOut(request, held, lease, configuredEnv);
+      return await handOut(request, held, restore ? await restore(lease) : lease, configuredEnv);
     } catch (error) {
       if (held.current?.handedOut === false) await abandonLease(services, held, acquisition);
       throw error;

@@ -4,7 +4,7 @@ import { guardedGit, snapshotLooseFiles } from "@treelease/git";
 import { messageOf, TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
 import { pathExists } from "@treelease/system";
 import { looseFileOptions } from "../cleanup/examine.js";
-import { confirmHandedOut } from "../cleanup/handed-out.js";
+import { correctRecord } from "../cleanup/handed-out.js";
 import { releaseLease } from "../cleanup/release.js";
 import { belongsToWork } from "../config/modes.js";
 import type { Lease } from "../ledger/lease.js";
@@ -18,7 +18,7 @@ const MAX_EARLIER_EXECUTIONS = 64;
 export async function clearUnusable(request: LeaseRequest, held: HeldLease): Promise<void> {
   if (!held.current) return;
   assertSameTerms(held.lease, request);
-  await confirmHandedOut(held);
+  await correctRecord(request.services, held);
   if (held.lease.handedOut && (await pathExists(held.lease.site.dir))) return;
   const { fate, detail, rescueId } = await releaseLease(request.services, held, "missing", {
     hostEnv: request.env,

@@ -1,3 +1,4 @@
+import { realpath } from "node:fs/promises";
 import {
   DEFAULT_DISPOSABLE,
   describeInspection,
@@ -8,12 +9,12 @@ import {
   readConfig,
   readRegisteredDir,
 } from "@treelease/git";
-import { type Env, filterEnv } from "@treelease/resource-contract";
-import { digestOf, mountsInside, pathExists } from "@treelease/system";
+import { type Env, filterEnv, LEASE_ENV, messageOf } from "@treelease/resource-contract";
+import { digestOf, mountsInside, pathExists, unlessMissing } from "@treelease/system";
 import type { InspectionSummary } from "../api.js";
 import { readPlaced } from "../furnish/placed.js";
 import { providerEnv } from "../job.js";
-import type { CleanupPolicy, Lease } from "../ledger/lease.js";
+import { type CleanupPolicy, type Lease, startOf } from "../ledger/lease.js";
 import { refPrefixOfRescue } from "../rescue/store.js";
 import type { Services } from "../services.js";
 import { isSiteMounted, type Site, workTreeOf } from "../site/site.js";
@@ -27,7 +28,7 @@ export interface CleanupOptions {
 /** Asks the inspector about a lease's workspace, unless something makes the question itself unsafe. */
 export async function examine(services: Services, lease: Lease, options: CleanupOptions): Promise<Inspection> {
   const [obstacle, criteria] = await Promise.all([
-    findObstacle(services, lease.site),
+    findObstacle(services, lease.site).catch(messageOf),
     inspectOptions(services, lease, options),
   ]);
   return obstacle === undefined ? inspect(workTreeOf(lease.site), criteria) : { state: "unknown", reason: obstacle };
@@ -35,16 +36,13 @@ export async function examine(services: Services, lease: Lease, options: Cleanup
 
 export async function inspectOptions(
   services: Services,
-  { site, policy, data, mergeTarget, rescuing }: Lease,
+  lease: Lease,
   options: CleanupOptions,
 ): Promise<InspectOptions> {
-  const loose = await looseFileOptions(services, site, policy, {
-    env: providerEnv(grantedEnv(policy, options)),
-    signal: options.signal,
-  });
+  const { site, policy, mergeTarget, rescuing } = lease;
   return {
-    ...loose,
-    start: data.commit ?? "HEAD",
+    ...(await looseFileOptions(services, site, policy, cleanupCall(lease, options))),
+    start: startOf(lease) ?? "HEAD",
     base: mergeTarget,
     ignoredPrefix: rescuing && refPrefixOfRescue(rescuing),
     survivor: site.kind === "clone" ? site.commonDir : undefined,
@@ -71,6 +69,11 @@ export async function looseFileOptions(
   };
 }
 
+/** Cleanup's git bears the lease's marker, so that if we are killed the next pass stops it, and does not take it for a user. */
+export function cleanupCall({ site, policy }: Lease, options: CleanupOptions) {
+  return { env: { ...providerEnv(grantedEnv(policy, options)), [LEASE_ENV.marker]: site.id }, signal: options.signal };
+}
+
 /** Of the host's variables, those that this lease's binding granted. */
 export function grantedEnv(policy: CleanupPolicy, { hostEnv = {} }: CleanupOptions): Env {
   return filterEnv(hostEnv, (name) => policy.grantedEnv.includes(name));
@@ -95,6 +98,8 @@ export async function findObstacle(services: Services, site: Site): Promise<stri
   if (!isThere && !(await isSiteMounted(services, site)))
     return `The file system at ${site.mountPoint} is not mounted.`;
   if (!hasCheckout && isThere) return `Its repository ${site.commonDir} is missing.`;
-  if (registeredDir !== undefined && registeredDir !== site.dir) return `It was moved to ${registeredDir}.`;
-  return undefined;
+  if (registeredDir === undefined || registeredDir === site.dir) return undefined;
+  // After a move of the whole state directory, git still has the old path, and nothing else is there.
+  const isOldPath = isThere && ((await unlessMissing(realpath(registeredDir))) ?? site.dir) === site.dir;
+  return isOldPath ? undefined : `It was moved to ${registeredDir}.`;
 }

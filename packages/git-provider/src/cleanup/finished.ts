@@ -7,6 +7,7 @@ import type { Services } from "../services.js";
 import { isSiteMounted, workTreeOf } from "../site/site.js";
 import { type CleanupOptions, examine, summarizeInspection } from "./examine.js";
 import { releaseLease, tearDown } from "./release.js";
+import { followMove } from "./relocate.js";
 import { describeUsers, removeWorkspace } from "./remove.js";
 import { answersTo, askJudge } from "./verdict.js";
 
@@ -19,6 +20,7 @@ export function withFinished<T>(
 ): Promise<T> {
   const { judge } = options;
   return services.ledger.withLock(ref, options, async (held) => {
+    if (held.current) await followMove(services, held);
     const lease = held.current;
     if (!lease || lease.site.kind === "checkout") throw noSuchLease(ref);
     const { site, state } = lease;

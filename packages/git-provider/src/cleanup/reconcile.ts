@@ -7,7 +7,7 @@ import {
   type ResourceOwner,
   throwIfAborted,
 } from "@treelease/resource-contract";
-import { type DamagedRecord, mapConcurrently, untilAborted } from "@treelease/system";
+import { type DamagedRecord, mapConcurrently, pathExists, untilAborted } from "@treelease/system";
 import { MODES } from "../config/modes.js";
 import { fateOf } from "../ledger/info.js";
 import { type Lease, refPrefixOf, revived } from "../ledger/lease.js";
@@ -15,7 +15,7 @@ import type { HeldLease } from "../ledger/ledger.js";
 import type { Services } from "../services.js";
 import { tidySpares } from "../spares/discard.js";
 import { decideRelease } from "./decide.js";
-import { confirmHandedOut } from "./handed-out.js";
+import { correctRecord } from "./handed-out.js";
 import { releaseLease } from "./release.js";
 import { answersTo, askJudge } from "./verdict.js";
 
@@ -73,10 +73,13 @@ async function apply(
   listed: Lease,
   request: ReconcileRequest,
 ): Promise<LeaseFate> {
-  if (!held.current)
-    return fateOf(listed, { fate: listed.mode === "shared" ? "released" : "removed", reason: "by_another" });
+  if (!held.current) {
+    // A shared checkout stays, and so does a workspace that was taken over.
+    const fate = (await pathExists(listed.site.dir)) ? "released" : "removed";
+    return fateOf(listed, { fate, reason: "by_another" });
+  }
   if (!answersTo(held.lease, request)) return fateOf(held.lease);
-  await confirmHandedOut(held);
+  await correctRecord(services, held);
   const decision = decideRelease(
     held.lease,
     await untilAborted(askJudge(request, held.lease), request.signal),

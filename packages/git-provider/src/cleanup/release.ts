@@ -1,7 +1,15 @@
 import { rm } from "node:fs/promises";
 import { type Inspection, saveBranch } from "@treelease/git";
 import { isTreeleaseError, type LeaseFate, messageOf, throwIfAborted } from "@treelease/resource-contract";
-import { findStrays, findUsers, type StrayOptions, stopStrays, vacate } from "@treelease/system";
+import {
+  findStrays,
+  findUsers,
+  identifyProcess,
+  type ProcessEntry,
+  type StrayOptions,
+  stopStrays,
+  vacate,
+} from "@treelease/system";
 import { leaseEnv } from "../furnish/env.js";
 import { setupStampOf } from "../furnish/setup.js";
 import { fateOf } from "../ledger/info.js";
@@ -11,7 +19,7 @@ import { rescueWorkspace } from "../rescue/save.js";
 import type { Services } from "../services.js";
 import { workTreeOf } from "../site/site.js";
 import { assessForRecycling } from "../spares/recycle.js";
-import { type CleanupOptions, examine, inspectOptions, summarizeInspection } from "./examine.js";
+import { type CleanupOptions, cleanupCall, examine, summarizeInspection } from "./examine.js";
 import { describeUsers, dropWithSite, isParked, removeWorkspace } from "./remove.js";
 import { runTeardown } from "./teardown.js";
 
@@ -90,13 +98,8 @@ async function release(
 
   if (needsTeardown) {
     // Teardown needs the lease's own services running, and must not take them from a workspace that is going to stay.
-    const [users, own, inspection] = await Promise.all([
-      findUsers(site.dir),
-      findStrays(strays),
-      examine(services, held.lease, options),
-    ]);
-    const others = users.filter(({ pid }) => !own.some((stray) => stray.pid === pid));
-    const hold = others.length > 0 ? inUse(others) : holdFor(inspection, held.lease);
+    const others = await findOtherUsers(site.dir, strays);
+    const hold = others.length > 0 ? inUse(others) : holdFor(await examine(services, held.lease, options), held.lease);
     if (hold) return hold;
     await tearDown(held, options);
   }
@@ -142,16 +145,23 @@ async function examineAndSaveBranch(services: Services, lease: Lease, options: C
   if (site.kind !== "clone" || branch === undefined || inspection.state !== "unsaved" || inspection.commits === 0)
     return inspection;
   if (lease.policy.onUnsaved === "keep" && !inspection.onlyCommits) return inspection;
-  const { env, signal } = await inspectOptions(services, lease, options);
   const saved = await saveBranch(workTreeOf(site), {
-    env,
-    signal,
+    ...cleanupCall(lease, options),
     branch,
     survivor: site.commonDir,
     fallbackBranch: `${branch}-${ref}`,
     base: mergeTarget,
   });
   return saved === undefined ? inspection : examine(services, lease, options);
+}
+
+/** In this order, so that a short-lived child of the lease's own is found to be its own, or to be gone. */
+async function findOtherUsers(dir: string, strays: StrayOptions): Promise<ProcessEntry[]> {
+  const users = await findUsers(dir);
+  const own = new Set((users.length > 0 ? await findStrays(strays) : []).map(({ pid }) => pid));
+  const others = users.filter(({ pid }) => !own.has(pid));
+  const running = await Promise.all(others.map(({ pid }) => identifyProcess(pid)));
+  return others.filter((_, index) => running[index]);
 }
 
 function holdFor(inspection: Inspection, { policy }: Lease): Hold | undefined {

@@ -1,6 +1,7 @@
 import { mkdir, rename } from "node:fs/promises";
+import { dirname } from "node:path";
 import { unregisterWorktree } from "@treelease/git";
-import { findUsers, type ProcessEntry, pathExists } from "@treelease/system";
+import { findUsers, hasErrno, type ProcessEntry, pathExists } from "@treelease/system";
 import { releasePorts } from "../furnish/ports.js";
 import type { HeldLease } from "../ledger/ledger.js";
 import { dropUnfinishedRescue } from "../rescue/save.js";
@@ -19,37 +20,49 @@ export async function removeWorkspace(
   options: CleanupOptions & { recycle?: { isTouched: boolean } | undefined },
 ): Promise<ProcessEntry[]> {
   const { lease } = held;
-  const latecomers = await park(lease.site);
+  const { site } = lease;
+  const latecomers = await park(site);
   if (latecomers.length > 0) return latecomers;
-  if (
-    options.recycle &&
-    (await salvagePristine(lease.site).then(
+  const salvage = (): Promise<boolean> =>
+    salvagePristine(site).then(
       () => true,
       () => false,
-    ))
-  ) {
-    await unregisterWorktree(workTreeOf(lease.site));
+    );
+  if (options.recycle && (await isParked(site)) && (await salvage())) {
+    await unregisterWorktree(workTreeOf(site));
     await recycleTree(services, lease, { ...options.recycle, hostEnv: grantedEnv(lease.policy, options) });
   }
   await dropWithSite(services, held);
   return [];
 }
 
-/** Moving a tree to scratch is the commit point of its removal: nobody can find it by its path any more. */
-export async function park(site: Site): Promise<ProcessEntry[]> {
+/**
+ * Moving a tree to scratch is the commit point of its removal: nobody can find it by its path any more, and no crash
+ * leaves half of it there. Returns the processes that use it, for whom it is put back.
+ */
+export async function park(site: Pick<Site, "dir" | "scratch" | "onPool">): Promise<ProcessEntry[]> {
   // The pool deletes a root in one step.
-  if (site.onPool || !(await pathExists(site.dir))) return [];
-  // A full disk may have no block for a new folder. Then the tree is deleted where it is.
-  const hasScratch = await mkdir(site.scratch, { recursive: true }).then(
-    () => true,
-    () => false,
-  );
-  if (!hasScratch) return [];
-  await rename(site.dir, parkedTreeOf(site));
+  if (site.onPool) return findUsers(site.dir);
+  if (!(await pathExists(site.dir))) return [];
+  const place = await moveToScratch(site);
   // A working directory and an open file follow a rename.
-  const users = await findUsers(parkedTreeOf(site));
-  if (users.length > 0) await rename(parkedTreeOf(site), site.dir);
+  const users = await findUsers(place);
+  if (users.length > 0) await rename(place, site.dir);
   return users;
+}
+
+/** A full disk may have no block for a new folder, or even for a name. The tree must go all the same. */
+async function moveToScratch({ dir, scratch }: Pick<Site, "dir" | "scratch">): Promise<string> {
+  for (const place of [parkedTreeOf({ scratch }), scratch]) {
+    try {
+      await mkdir(dirname(place), { recursive: true });
+      await rename(dir, place);
+      return place;
+    } catch (error) {
+      if (!hasErrno(error, "ENOSPC", "EDQUOT", "ENOENT")) throw error;
+    }
+  }
+  return dir;
 }
 
 /** Whether a removal got past its commit point. */

@@ -1,5 +1,6 @@
+import { lstat } from "node:fs/promises";
 import { type Env, mergeEnv, TreeleaseError } from "@treelease/resource-contract";
-import { pathExists } from "@treelease/system";
+import { unlessMissing } from "@treelease/system";
 import { runCommand, shell } from "../furnish/command.js";
 import { readConfiguredEnv } from "../furnish/env.js";
 import { providerEnv } from "../job.js";
@@ -7,14 +8,14 @@ import type { CleanupPolicy } from "../ledger/lease.js";
 import type { Site } from "../site/site.js";
 import { type CleanupOptions, grantedEnv } from "./examine.js";
 
-/** Runs teardown as setup was run, and throws if it fails. With the directory gone there is nowhere to run it. */
+/** Runs teardown as setup was run, and throws if it fails. With the directory gone, or a link in its place, it does not run. */
 export async function runTeardown(
   site: Site,
   policy: CleanupPolicy,
   layer: Env,
   options: CleanupOptions,
 ): Promise<void> {
-  if (policy.teardown === undefined || !(await pathExists(site.dir))) return;
+  if (policy.teardown === undefined || !(await unlessMissing(lstat(site.dir)))?.isDirectory()) return;
   const env = mergeEnv(providerEnv(grantedEnv(policy, options)), await readConfiguredEnv(site.checkout, policy), layer);
   const failure = await runCommand({
     name: "teardown",

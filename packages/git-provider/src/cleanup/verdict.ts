@@ -16,7 +16,9 @@ export async function askJudge({ status }: Judge, { owner, mode, earlierExecutio
     if (answer && !(belongsToWork(mode) ? isWorkDone(answer) : isExecutionDone(answer))) return { kind: "live" };
     for (const executionId of earlierExecutions) {
       const earlier = await status({ ...owner, executionId });
-      if (earlier && !isExecutionDone(earlier)) return { kind: "live" };
+      // Where the last attempt is forgotten, an earlier one speaks for the Work.
+      const isDone = !answer && belongsToWork(mode) ? isWorkDone : isExecutionDone;
+      if (earlier && !isDone(earlier)) return { kind: "live" };
     }
     if (!answer) return { kind: "unknown" };
     const outcome = belongsToWork(mode) ? answer.work : answer.execution;

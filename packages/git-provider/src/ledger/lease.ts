@@ -44,6 +44,8 @@ export interface Lease extends Tenure {
   handedOut: boolean;
   branch?: string | undefined;
   mergeTarget?: string | undefined;
+  /** For a restored rescue: where its first workspace started. The commits since are work, and the rescue may be dropped. */
+  firstStart?: string | undefined;
   /** Which spares its tree may join, and under which settings it was written. */
   recycle?: { slot: string; treeKey: string; sparse?: string[] | undefined } | undefined;
   /** Set from before setup starts until teardown has succeeded. */
@@ -108,6 +110,11 @@ export function policyOf(config: BindingConfig, grantedEnv: string[]): CleanupPo
     spares,
     grantedEnv,
   };
+}
+
+/** The commit beyond which everything is the owner's. */
+export function startOf({ firstStart, data }: Lease): string | undefined {
+  return firstStart ?? data.commit;
 }
 
 /** The lease as it is once its owner is at work in it again. */

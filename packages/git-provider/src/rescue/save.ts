@@ -1,8 +1,7 @@
 import { describeInspection, dropSaved, saveUnsaved, type UnsavedInspection } from "@treelease/git";
 import { digestOf, withLock } from "@treelease/system";
-import { type CleanupOptions, grantedEnv } from "../cleanup/examine.js";
-import { providerEnv } from "../job.js";
-import type { Lease } from "../ledger/lease.js";
+import { type CleanupOptions, cleanupCall } from "../cleanup/examine.js";
+import { type Lease, startOf } from "../ledger/lease.js";
 import type { HeldLease } from "../ledger/ledger.js";
 import type { Services } from "../services.js";
 import { workTreeOf } from "../site/site.js";
@@ -18,19 +17,19 @@ export async function rescueWorkspace(
   unsaved: UnsavedInspection,
   options: CleanupOptions,
 ): Promise<void> {
-  const { ref, mode, owner, sandboxed, site, policy, rescuing } = held.lease;
+  const { ref, mode, owner, sandboxed, site, policy, rescuing, mergeTarget } = held.lease;
   const { fingerprint } = unsaved;
   // The same work gets the same id, so a removal that is tried again does not rescue it twice.
   const id = digestOf([site.id, fingerprint], 12);
   if (rescuing !== id) await dropUnfinishedRescue(services, held.lease);
   await held.update({ rescuing: id });
   await withLock(services.lockPath("rescue", id), { signal: options.signal }, async () => {
-    if (await services.rescues.read(id)) return;
+    // Saved again even if it is listed: that is cheap when it is whole, and a record does not prove that it is.
+    const createdAt = (await services.rescues.read(id))?.createdAt ?? services.now();
     const { from, ...place } = locationOf(services, id, site);
-    const call = { env: providerEnv(grantedEnv(policy, options)), signal: options.signal };
     const saved = await saveUnsaved(workTreeOf(site), unsaved, {
       ...place,
-      ...call,
+      ...cleanupCall(held.lease, options),
       into: from,
       maxBytes: policy.rescueMaxBytes,
     });
@@ -43,7 +42,9 @@ export async function rescueWorkspace(
       sandboxed,
       checkout,
       commonDir,
-      createdAt: services.now(),
+      start: startOf(held.lease),
+      mergeTarget,
+      createdAt,
       detail,
       fingerprint,
       saved,
@@ -53,8 +54,8 @@ export async function rescueWorkspace(
 }
 
 /** Deletes what a killed rescue left. Its workspace was not removed, and so had it all. */
-export async function dropUnfinishedRescue(services: Services, { rescuing, site }: Lease): Promise<void> {
-  if (rescuing === undefined || (await services.rescues.ids()).includes(rescuing)) return;
+export async function dropUnfinishedRescue(services: Services, { rescuing, rescueId, site }: Lease): Promise<void> {
+  if (rescuing === undefined || rescuing === rescueId || (await services.rescues.ids()).includes(rescuing)) return;
   const location = locationOf(services, rescuing, site);
   await dropSaved(location, location);
 }

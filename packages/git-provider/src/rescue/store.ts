@@ -14,6 +14,9 @@ export interface Rescue {
   sandboxed: boolean;
   checkout: string;
   commonDir: string;
+  /** Where its workspace started, and what it was to be merged into. */
+  start?: string | undefined;
+  mergeTarget?: string | undefined;
   createdAt: number;
   detail: string;
   fingerprint: string;

@@ -1,5 +1,5 @@
 import { realpath, rm } from "node:fs/promises";
-import { basename, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { unregisterWorktree, type WorkTree } from "@treelease/git";
 import { listMounts, makePrivateDir, mountOf, randomId, removeTree } from "@treelease/system";
 import type { Checkout } from "../checkout/open.js";
@@ -76,7 +76,7 @@ export function workTreeOf({ kind, dir, commonDir }: Site): WorkTree {
 }
 
 /** Where a plain tree waits as a spare, and where it goes at the commit point of its removal. */
-export function parkedTreeOf(site: Site): string {
+export function parkedTreeOf(site: Pick<Site, "scratch">): string {
   return join(site.scratch, "tree");
 }
 
@@ -95,8 +95,8 @@ export async function eraseSite(services: Services, site: Site): Promise<void> {
   if (site.onPool) await (await services.pool()).delete(site.dir);
   else await removeTree(site.dir, { within: (await findRoots(services)).workspaces });
   if (site.kind === "worktree") await unregisterWorktree(workTreeOf(site));
-  await removeTree(parkedTreeOf(site), { within: site.scratch });
-  await Promise.all([clearScratch(site), services.placed.remove(site.id, { durable: false })]);
+  await removeTree(site.scratch, { within: dirname(site.scratch) });
+  await services.placed.remove(site.id, { durable: false });
 }
 
 /** Deletes the few small files that a site's scratch folder holds once its tree has left. */
