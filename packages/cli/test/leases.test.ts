@@ -38,6 +38,23 @@ it("retains the workspace of a failed work, and shows when it expires", async ()
   expect(await ok("list")).toMatch(/retained +\d+s +in 24h/);
 });
 
+it("keeps a workspace that a shell stands in, but not one that only finish itself does", async () => {
+  const { json, env, start } = await setUp();
+  const [occupied, free] = [await json("acquire"), await json("acquire")];
+  const said = await sh(occupied.dir, '"$NODE" "$BIN" finish .; true', { ...env, NODE: process.execPath, BIN });
+  expect(said).toMatch(/^Kept .*in use[\s\S]*Leave that directory/);
+  expect(existsSync(occupied.dir)).toBe(true);
+  await start(["finish", "."], { cwd: free.dir }).ended;
+  expect(existsSync(free.dir)).toBe(false);
+});
+
+it("lists from a directory that has been deleted", async () => {
+  const { root, json, env } = await setUp();
+  const { ref } = await json("acquire");
+  const script = 'mkdir gone; cd gone; rmdir ../gone; "$NODE" "$BIN" list';
+  expect(await sh(root, script, { ...env, NODE: process.execPath, BIN })).toContain(ref);
+});
+
 it("hands out the spare that warm made", async () => {
   const { json } = await setUp();
   expect(await json("warm")).toMatchObject([{ ready: 1, made: 1 }]);

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { WORK_OUTCOMES, type WorkOutcome } from "@treelease/resource-contract";
 import { type Command, Option } from "commander";
 import { action, define } from "../define.js";
@@ -24,7 +25,10 @@ async function finish(
 ): Promise<void> {
   const host = await session.host();
   session.progress.start("Looking for unsaved work and cleaning up");
-  const fates = await host.finishLease(ref, { outcome: options.outcome, executionId: options.execution });
+  const target = ref === "." || ref.includes("/") ? resolve(ref) : ref;
+  // This process must not be what keeps the workspace in use.
+  process.chdir("/");
+  const fates = await host.finishLease(target, { outcome: options.outcome, executionId: options.execution });
   session.print(fates, () => fates.flatMap(fateLines));
   await session.maintain();
 }

@@ -55,11 +55,12 @@ async function run(
   });
 
   session.print(report);
-  if (!session.json && report.code !== "completed" && report.code !== "command_failed") {
+  // The command has said why it failed, and whoever sent a signal knows.
+  if (!session.json && !["completed", "command_failed", "cancelled"].includes(report.code)) {
     writeLines(process.stderr, errorLines(report.error ?? { message: report.summary, hint: hintFor(report, command) }));
   }
-  const isRoutine = ({ fate, rescueId }: RunReport["leases"][number]): boolean =>
-    (fate === "removed" || fate === "released") && !rescueId;
+  const isRoutine = ({ fate, rescueId, detail }: RunReport["leases"][number]): boolean =>
+    (fate === "removed" || fate === "released") && !rescueId && !detail;
   session.note(...report.leases.filter((lease) => !isRoutine(lease)).flatMap(fateLines));
   process.exitCode = exitStatusOf(report);
   if (report.signal === "SIGINT" && process.stderr.isTTY) session.fatalSignal = report.signal;

@@ -18,8 +18,9 @@ const LOOKS: Record<LeaseFate["fate"], [words: string, style: Style]> = {
 export function fateLines({ ref, dir, fate, reason, detail, until, rescueId }: LeaseFate): Line[] {
   const [words, style] = LOOKS[fate];
   const isGone = fate === "removed" || fate === "released";
-  const why = fate === "live" ? "" : ` (${detail ?? reason.replaceAll("_", " ")})`;
+  const why = fate === "live" ? "" : ` (${reason.replaceAll("_", " ")})`;
   const lines: Line[] = [[styled(style, words), ` ${ref}${why}${until ? `; it expires ${fromNow(until)}` : ""}`]];
+  if (detail) lines.push(`  ${detail}`);
   if (dir && !isGone) lines.push(styled("dim", `  ${dir}`));
   if (fate === "live") lines.push(`  When the work is done: treelease finish ${ref}`);
   if (fate === "kept" && reason === "in_use") lines.push("  Leave that directory, and a later cleanup removes it.");
