@@ -9,7 +9,7 @@ import { closing, listProvider, ownerOf, setUp, startScript, writeJson } from ".
 
 const gitResource = (config = {}) => ({ provider: "git", config: { checkout: ".", ...config } });
 const codesOf = (diagnostics) => diagnostics.map(({ at, code }) => `${at} ${code}`).sort();
-const canChown = await canTest("Root", async () => chown(await tempDir(), 65_534, -1));
+const canChown = await canTest("Root", async () => chown(await tempDir(), 4242, -1));
 afterEach(() => vi.unstubAllEnvs());
 
 async function check(content) {
@@ -190,7 +190,7 @@ describe("openHost", () => {
 
   it.skipIf(!canChown)("refuses another user's state directory, and writes nothing there", async () => {
     const stateDir = await tempDir();
-    await chown(stateDir, 65_534, -1);
+    await chown(stateDir, 4242, -1);
     await expect(createHost({ stateDir })).rejects.toThrow("belongs to another user");
     const host = await closing(openHost({ cwd: "/", stateDir }));
     await expect(host.list()).rejects.toThrow("belongs to another user");
