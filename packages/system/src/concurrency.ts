@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import { abortedError, throwIfAborted } from "@treelease/resource-contract";
 
 /** Maps with at most `limit` calls running. After a failure none starts, and the running ones end before it is thrown. */
@@ -21,6 +21,22 @@ export async function mapConcurrently<Item, Result>(
     }
   };
   await allFinished(Array.from({ length: Math.min(limit, items.length) }, work));
+  return results;
+}
+
+/** Maps with many quick synchronous steps, giving the event loop a turn every millisecond. */
+export async function mapInSlices<Item, Result>(
+  items: readonly Item[],
+  map: (item: Item) => Result,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  let sliceEnd = performance.now() + 1;
+  for (const item of items) {
+    results.push(map(item));
+    if (performance.now() < sliceEnd) continue;
+    await nextTurn();
+    sliceEnd = performance.now() + 1;
+  }
   return results;
 }
 

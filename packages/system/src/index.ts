@@ -1,5 +1,5 @@
 export { type BatchRun, Coalescer } from "./coalescer.js";
-export { allFinished, mapConcurrently, sleep, untilAborted } from "./concurrency.js";
+export { allFinished, mapConcurrently, mapInSlices, sleep, untilAborted } from "./concurrency.js";
 export { digestOf, digestOfFile, randomId } from "./digest.js";
 export { hasErrno, unlessMissing } from "./errno.js";
 export { hasOwnAttributes } from "./files/attributes.js";
@@ -22,5 +22,5 @@ export {
 export { type RunOptions, type RunResult, runProcess } from "./process/run.js";
 export { type StopOptions, stopGroup, stopProcesses } from "./process/stop.js";
 export { listProcesses, type ProcessEntry } from "./process/table.js";
-export { findStrays, findUsers, type StrayOptions, stopStrays, vacate } from "./process/users.js";
+export { findHolders, findStrays, findUsers, type StrayOptions, stopStrays, vacate } from "./process/users.js";
 export { type DamagedRecord, isRecordId, type RecordListing, RecordStore, type RecordStoreOptions } from "./records.js";

@@ -19,6 +19,10 @@ export function libc(): Libc {
   return loaded;
 }
 
+export function loadedLibc(): Libc | undefined {
+  return loaded;
+}
+
 export function assertSupportedPlatform(platform: string = process.platform): void {
   if (platform === "linux" || platform === "darwin") return;
   throw new TreeleaseError("resource_unsupported", `Treelease runs on Linux and macOS, not on ${platform}.`, {

@@ -1,7 +1,7 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { abortedError, type Env, formatBytes, TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
+import { type Child, type Exit, startChild } from "./child.js";
 import { stopGroup } from "./stop.js";
 
 export interface RunOptions {
@@ -23,10 +23,7 @@ export interface RunOptions {
   name?: string | undefined;
 }
 
-export interface RunResult {
-  /** Null when a signal ended it. */
-  exitCode: number | null;
-  signal: NodeJS.Signals | null;
+export interface RunResult extends Exit {
   stdout: Buffer;
   /** The last 64 KiB. */
   stderr: string;
@@ -43,20 +40,9 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export async function runProcess(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
   const { cwd, env, input, signal, timeoutMs = 30 * 60_000, maxOutputBytes = 2 ** 28, name = program } = options;
   throwIfAborted(signal);
-  let child: ChildProcess;
-  try {
-    child = spawn(program, args, {
-      cwd,
-      env,
-      detached: true,
-      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-    });
-  } catch (error) {
-    throw spawnFailure(program, options, error as NodeJS.ErrnoException);
-  }
+  const child = startChild({ program, args, cwd, env, hasInput: input !== undefined });
+  if (child instanceof Promise) throw spawnFailure(program, options, await child);
   const { pid } = child;
-  if (pid === undefined)
-    throw spawnFailure(program, options, await new Promise((resolve) => child.once("error", resolve)));
 
   let failure: { error: unknown; stopped: Promise<unknown> } | undefined;
   let isOver = false;
@@ -83,8 +69,8 @@ export async function runProcess(program: string, args: readonly string[], optio
       reason: "output_limit",
     });
   };
-  child.stdout?.on("data", guarded(options.onStdout ?? collect));
-  child.stderr?.on(
+  child.stdout.on("data", guarded(options.onStdout ?? collect));
+  child.stderr.on(
     "data",
     guarded((chunk) => {
       stderr = Buffer.concat([stderr, chunk]).subarray(-STDERR_TAIL_BYTES);
@@ -116,12 +102,7 @@ export async function runProcess(program: string, args: readonly string[], optio
     fail(error);
   }
 
-  await new Promise<void>((resolve) => {
-    child.once("close", () => resolve());
-    // A daemon that it started may hold the pipes for ever. What the program itself wrote is in them by now, and
-    // a timer followed by a full turn of the loop has read it, however late the loop runs.
-    child.once("exit", () => setTimeout(() => setImmediate(() => setImmediate(resolve)), DRAIN_MS).unref());
-  });
+  const exit = await drained(child);
   isOver = true;
   clearTimeout(timer);
   signal?.removeEventListener("abort", abort);
@@ -130,12 +111,22 @@ export async function runProcess(program: string, args: readonly string[], optio
     await failure.stopped;
     throw failure.error;
   }
-  return {
-    exitCode: child.exitCode,
-    signal: child.signalCode,
-    stdout: Buffer.concat(chunks),
-    stderr: stderr.toString(),
-  };
+  return { ...exit, stdout: Buffer.concat(chunks), stderr: stderr.toString() };
+}
+
+/** Waits until a child has exited and its output has been read. */
+async function drained({ exited, stdout, stderr }: Child): Promise<Exit> {
+  const closed = [stdout, stderr].map(
+    (pipe) => new Promise((resolve) => pipe.once("end", resolve).on("error", resolve)),
+  );
+  const exit = await exited;
+  await new Promise((resolve) => {
+    // A daemon that it started may hold the pipes for ever. What the program itself wrote is in them by now, and
+    // a timer followed by a full turn of the loop has read it, however late the loop runs.
+    const timer = setTimeout(() => setImmediate(() => setImmediate(resolve)), DRAIN_MS);
+    Promise.all(closed).then(() => resolve(clearTimeout(timer)));
+  });
+  return exit;
 }
 
 function spawnFailure(

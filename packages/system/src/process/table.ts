@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { readdir } from "node:fs/promises";
 import { promisify } from "node:util";
-import { mapConcurrently } from "../concurrency.js";
-import { readProcFile } from "./procfs.js";
+import { mapInSlices } from "../concurrency.js";
+import { readProcStat } from "./procfs.js";
 
 export interface ProcessEntry {
   pid: number;
@@ -21,12 +21,15 @@ const KERNEL_THREAD_FLAG = 0x20_0000;
 export async function listProcesses(): Promise<ProcessEntry[]> {
   if (process.platform !== "linux") return askPs(["-A"]);
   const pids = (await readdir("/proc")).map(Number).filter(Number.isInteger);
-  return (await mapConcurrently(pids, 32, readProcess)).filter((entry) => entry !== undefined);
+  return (await mapInSlices(pids, readFromProc)).filter((entry) => entry !== undefined);
 }
 
 export async function readProcess(pid: number): Promise<ProcessEntry | undefined> {
-  if (process.platform !== "linux") return (await askPs(["-p", String(pid)]))[0];
-  const stat = await readProcFile(pid, "stat");
+  return process.platform === "linux" ? readFromProc(pid) : (await askPs(["-p", String(pid)]))[0];
+}
+
+function readFromProc(pid: number): ProcessEntry | undefined {
+  const stat = readProcStat(pid);
   if (!stat) return undefined;
   // The name stands in brackets and may itself hold brackets and spaces.
   const nameEnd = stat.lastIndexOf(")");

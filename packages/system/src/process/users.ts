@@ -1,7 +1,7 @@
 import { LEASE_ENV } from "@treelease/resource-contract";
-import { mapConcurrently } from "../concurrency.js";
+import { mapConcurrently, mapInSlices } from "../concurrency.js";
 import { isInside } from "../files/paths.js";
-import { readProcDir, readProcFile, readProcLink } from "./procfs.js";
+import { listProcLinks, readProcLink, readProcMemory } from "./procfs.js";
 import { type StopOptions, stopProcesses } from "./stop.js";
 import { askSystem, listProcesses, type ProcessEntry } from "./table.js";
 
@@ -24,6 +24,11 @@ export async function findUsers(dir: string): Promise<ProcessEntry[]> {
   return usersAmong(await listProcesses(), dir);
 }
 
+/** Only the processes that stand in a directory or hold a file open in it: the uses that follow it through a rename. */
+export async function findHolders(dir: string): Promise<ProcessEntry[]> {
+  return process.platform === "linux" ? holdersAmong(await listProcesses(), dir) : findUsers(dir);
+}
+
 /** The processes that bear a lease's marker, with their descendants; never ourselves or our ancestors. */
 export async function findStrays(
   { marker, markerName = LEASE_ENV.marker, isOwn, everyUserOf }: StrayOptions,
@@ -35,7 +40,7 @@ export async function findStrays(
   const wanted = `\0${markerName}=${marker}\0`;
   // Without /proc no other process's environment can be read reliably, so none is called ours.
   const marked = await filterConcurrently(process.platform === "linux" ? others : [], async ({ pid }) =>
-    `\0${await readProcFile(pid, "environ")}`.includes(wanted),
+    `\0${await readProcMemory(pid, "environ")}`.includes(wanted),
   );
   const users = everyUserOf === undefined ? [] : await usersAmong(processes, everyUserOf);
   const own = isOwn ? others.filter(isOwn) : [];
@@ -71,18 +76,25 @@ async function usersAmong(processes: ProcessEntry[], dir: string): Promise<Proce
     const pids = await askLsofAndPs(dir, spared);
     return processes.filter(({ pid }) => pids.has(pid));
   }
-  const leadsInside = async (pid: number, link: string): Promise<boolean> =>
-    isInside((await readProcLink(pid, link)) ?? "", dir);
-  return filterConcurrently(processes, async ({ pid }) => {
-    const [standsInside, commandLine, maps, descriptors] = await Promise.all([
-      leadsInside(pid, "cwd"),
-      spared.has(pid) ? "" : readProcFile(pid, "cmdline"),
-      pid === process.pid ? "" : readProcFile(pid, "maps"),
-      readProcDir(pid, "fd"),
-    ]);
-    if (standsInside || mentions(commandLine ?? "", dir) || maps?.includes(` ${dir}/`)) return true;
-    return (await mapConcurrently(descriptors, 16, (fd) => leadsInside(pid, `fd/${fd}`))).includes(true);
-  });
+  const [holding, naming] = await Promise.all([
+    holdersAmong(processes, dir),
+    filterConcurrently(processes, async ({ pid }) => {
+      const [commandLine, maps] = await Promise.all([
+        spared.has(pid) ? "" : readProcMemory(pid, "cmdline"),
+        pid === process.pid ? "" : readProcMemory(pid, "maps"),
+      ]);
+      return mentions(commandLine ?? "", dir) || maps?.includes(` ${dir}/`) === true;
+    }),
+  ]);
+  return [...new Set([...holding, ...naming])];
+}
+
+async function holdersAmong(processes: ProcessEntry[], dir: string): Promise<ProcessEntry[]> {
+  const links = await mapInSlices(processes, (entry) => listProcLinks(entry.pid).map((link) => ({ entry, link })));
+  const holders = await mapInSlices(links.flat(), ({ entry, link }) =>
+    isInside(readProcLink(entry.pid, link) ?? "", dir) ? [entry] : [],
+  );
+  return [...new Set(holders.flat())];
 }
 
 export async function askLsofAndPs(dir: string, spared: Set<number>): Promise<Set<number>> {
