@@ -100,6 +100,15 @@ describe("a sandboxed request", () => {
     expect(await has(dir, leaked)).toBe(false);
   });
 
+  it("is not led to another repository by a commondir that the agent wrote", async () => {
+    const t = await setUp({ config: { copy: [".env"] } });
+    const { dir } = await t.acquire("clone", { sandboxed: true });
+    await sh(t.root, `git init -q decoy; git -C decoy config core.fsmonitor 'touch ${t.root}/ran'; echo A=1 > r/.env`);
+    await sh(dir, `echo '${t.root}/decoy/.git' > .git/commondir; echo edit > f`);
+    expect((await t.acquire("clone", { sandboxed: true })).data).toMatchObject({ inherited: 1, copied: [".env"] });
+    expect(existsSync(join(t.root, "ran"))).toBe(false);
+  });
+
   it("keeps what a sandbox wrote away from requests outside one", async () => {
     const t = await setUp();
     await t.acquire("clone", { sandboxed: true, params: { branch: "b" } });

@@ -1,5 +1,3 @@
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
 import { guardedGit, snapshotLooseFiles } from "@treelease/git";
 import { messageOf, TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
 import { pathExists } from "@treelease/system";
@@ -9,6 +7,7 @@ import { releaseLease } from "../cleanup/release.js";
 import { belongsToWork } from "../config/modes.js";
 import type { Lease } from "../ledger/lease.js";
 import type { HeldLease } from "../ledger/ledger.js";
+import { mendClone } from "../site/clone.js";
 import { workTreeOf } from "../site/site.js";
 import { type LeaseRequest, tenureOf } from "./request.js";
 
@@ -65,9 +64,8 @@ export async function reuseLease(
 ): Promise<Lease> {
   const { owner, params, log } = request;
   const { site, branch } = lease;
+  if (site.kind === "clone") await mendClone(site);
   const inherited = await countInherited(request, lease);
-  if (site.kind === "clone")
-    await Promise.all(["hooks", "info"].map((name) => mkdir(join(site.dir, ".git", name), { recursive: true })));
   if (params.branch !== undefined && params.branch !== branch)
     log(`This Work already has a workspace, on ${branch}; it does not switch to ${params.branch}.\n`);
   if (inherited) log(`It has ${inherited} uncommitted path(s) from earlier attempts.\n`);

@@ -91,7 +91,7 @@ export const gitConfigSchema = z
     lockTimeoutSeconds: timeout
       .optional()
       .describe(
-        "How long to wait for another process, on top of a fetch or setup that it may be running. Default: 45.",
+        "How long to wait for another process, on top of setupTimeoutSeconds where there is a setup. Default: 45.",
       ),
     pool: z.boolean().optional().describe("Make workspaces as snapshots on the Btrfs pool. Default: false."),
     warm: z

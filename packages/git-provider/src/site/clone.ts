@@ -1,4 +1,4 @@
-import { appendFile, cp, mkdir, readFile } from "node:fs/promises";
+import { appendFile, cp, lstat, mkdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import {
   formatConfig,
@@ -10,7 +10,7 @@ import {
   writeGitFiles,
 } from "@treelease/git";
 import { type SandboxNeeds, TreeleaseError } from "@treelease/resource-contract";
-import { allFinished, pathExists } from "@treelease/system";
+import { allFinished, pathExists, unlessMissing } from "@treelease/system";
 import { type Facts, readText, userGitFile } from "../checkout/facts.js";
 import { type Job, markedGit } from "../job.js";
 import type { Site } from "./site.js";
@@ -85,6 +85,15 @@ export async function pointClone(
   // As a first `git push -u` would set it, which a sandbox could not: the branch's own name, never the base.
   if (branch !== undefined && facts.hasRemote)
     await appendFile(join(gitDir, "config"), formatConfig(upstreamOf(branch, job.config.remote)));
+}
+
+/** Readies a used clone for another attempt. A `.git` that is no longer a folder is left for the inspector to refuse. */
+export async function mendClone({ dir }: Site): Promise<void> {
+  const gitDir = join(dir, ".git");
+  if (!(await unlessMissing(lstat(gitDir)))?.isDirectory()) return;
+  // A clone never has this file. One that an agent wrote would lead every git to another repository's refs and config.
+  await rm(join(gitDir, "commondir"), { force: true });
+  await Promise.all(["hooks", "info"].map((name) => mkdir(join(gitDir, name), { recursive: true })));
 }
 
 export function sandboxNeedsOf({ dir }: Site): SandboxNeeds {

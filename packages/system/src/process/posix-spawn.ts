@@ -111,8 +111,7 @@ function bind(library: NonNullable<ReturnType<typeof loadedLibc>>["library"]) {
   const call = (declaration: string): ((...args: unknown[]) => number) => library.func(declaration);
   // A session of its own, no signal blocked, and none ignored, as Node ignores SIGPIPE.
   const attributes = Buffer.alloc(STRUCT_BYTES);
-  const everySignal = Buffer.alloc(STRUCT_BYTES);
-  call("int sigfillset(void *set)")(everySignal);
+  const everySignal = Buffer.alloc(STRUCT_BYTES, 0xff);
   call("int posix_spawnattr_init(void *attributes)")(attributes);
   call("int posix_spawnattr_setsigdefault(void *attributes, const void *set)")(attributes, everySignal);
   if (
