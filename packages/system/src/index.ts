@@ -3,7 +3,14 @@ export { allFinished, mapConcurrently, mapInSlices, sleep, untilAborted } from "
 export { digestOf, digestOfFile, randomId } from "./digest.js";
 export { hasErrno, unlessMissing } from "./errno.js";
 export { hasOwnAttributes } from "./files/attributes.js";
-export { makePrivateDir, syncPath, type WriteOptions, withParentDir, writeAtomically } from "./files/durable.js";
+export {
+  makeDir,
+  makePrivateDir,
+  syncPath,
+  type WriteOptions,
+  withParentDir,
+  writeAtomically,
+} from "./files/durable.js";
 export { type DiskSpace, diskSpaceAt, listMounts, type Mount, mountOf, mountsInside } from "./files/mounts.js";
 export { isInside, pathExists } from "./files/paths.js";
 export { assertNoMountInside, removeTree } from "./files/remove-tree.js";

@@ -1,5 +1,5 @@
 import { readFile, readFileSync } from "node:fs";
-import { readdir, rename, rm, stat, unlink, writeFile } from "node:fs/promises";
+import { appendFile, readdir, rename, rm, stat, truncate, unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { messageOf, TreeleaseError, toTreeleaseError } from "@treelease/resource-contract";
@@ -29,6 +29,7 @@ export interface RecordListing<T> {
 
 const EXTENSION = ".json";
 const RESERVE_BYTES = 256 * 1024;
+const RESERVE_STEP_BYTES = 16 * 1024;
 /** A folder changed more recently than this may change again without its time moving. */
 const TIMESTAMP_TICK_MS = 20;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
@@ -58,19 +59,25 @@ export class RecordStore<T extends object> {
   async write(id: string, value: T, options: Pick<WriteOptions, "durable"> = {}): Promise<void> {
     const text = `${JSON.stringify({ formatVersion: this.#options.formatVersion, ...value })}\n`;
     const reserve = join(this.dir, ".reserve");
-    try {
-      await writeAtomically(this.#pathOf(id), text, options);
-    } catch (error) {
-      if (!hasErrno(error, "ENOSPC", "EDQUOT")) throw error;
-      // Cleanup must write a record before it can free anything, so a little room is kept for a full disk.
-      await rm(reserve, { force: true });
-      this.#hasReserve = false;
-      return writeAtomically(this.#pathOf(id), text, options);
+    const measureReserve = async (): Promise<number> => (await unlessMissing(stat(reserve)))?.size ?? 0;
+    let hasDrawn = false;
+    for (;;) {
+      try {
+        await writeAtomically(this.#pathOf(id), text, options);
+        break;
+      } catch (error) {
+        // Cleanup must write a record before it can free anything, so a little room is kept for a full disk.
+        // It is given up bit by bit, and taken back at once: whatever filled the disk would take the rest.
+        const left = hasErrno(error, "ENOSPC", "EDQUOT") ? await measureReserve() : 0;
+        if (left === 0) throw error;
+        await truncate(reserve, Math.max(left - RESERVE_STEP_BYTES, 0));
+        hasDrawn = true;
+      }
     }
-    if (this.#hasReserve || options.durable === false) return;
-    this.#hasReserve = true;
-    if (await unlessMissing(stat(reserve))) return;
-    await writeFile(reserve, Buffer.alloc(RESERVE_BYTES), { mode: 0o600 }).catch(() => rm(reserve, { force: true }));
+    if (!hasDrawn && (this.#hasReserve || options.durable === false)) return;
+    const missing = RESERVE_BYTES - (await measureReserve());
+    if (missing > 0) await appendFile(reserve, Buffer.alloc(missing), { mode: 0o600 }).catch(() => {});
+    this.#hasReserve = missing <= 0 || (await measureReserve()) >= RESERVE_BYTES;
   }
 
   /** Answers whether this call removed it. Of several racing callers, exactly one hears true. */

@@ -89,6 +89,17 @@ it("works in a folder that is named by a relative path", async () => {
   expect(await storeAt(join(dir, "a/b")).read("r")).toEqual({ n: 1 });
 });
 
+it.skipIf(!canMount)("keeps some of its reserve from whatever goes on filling the disk", async () => {
+  const dir = await mountTmpfs(await tempDir());
+  const store = storeAt(dir);
+  await store.write("a", { n: 0 });
+  for (const n of [1, 2, 3, 4]) {
+    await expect(writeFile(join(dir, `filler${n}`), Buffer.alloc(2 ** 21))).rejects.toThrow(/ENOSPC/);
+    await store.write(`r${n}`, { n });
+  }
+  expect(await store.read("r4")).toEqual({ n: 4 });
+});
+
 it.skipIf(!canMount)("can still write on a full disk", async () => {
   const dir = await mountTmpfs(await tempDir());
   const store = storeAt(dir);

@@ -1,7 +1,7 @@
-import { mkdir, rename } from "node:fs/promises";
+import { rename } from "node:fs/promises";
 import { dirname } from "node:path";
 import { unregisterWorktree } from "@treelease/git";
-import { findUsers, hasErrno, type ProcessEntry, pathExists } from "@treelease/system";
+import { findUsers, hasErrno, makeDir, type ProcessEntry, pathExists } from "@treelease/system";
 import { releasePorts } from "../furnish/ports.js";
 import type { HeldLease } from "../ledger/ledger.js";
 import { dropUnfinishedRescue } from "../rescue/save.js";
@@ -55,11 +55,11 @@ export async function park(site: Pick<Site, "dir" | "scratch" | "onPool">): Prom
 async function moveToScratch({ dir, scratch }: Pick<Site, "dir" | "scratch">): Promise<string> {
   for (const place of [parkedTreeOf({ scratch }), scratch]) {
     try {
-      await mkdir(dirname(place), { recursive: true });
+      await makeDir(dirname(place));
       await rename(dir, place);
       return place;
     } catch (error) {
-      if (!hasErrno(error, "ENOSPC", "EDQUOT", "ENOENT")) throw error;
+      if (!hasErrno(error, "ENOSPC", "EDQUOT")) throw error;
     }
   }
   return dir;

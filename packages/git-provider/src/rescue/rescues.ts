@@ -10,7 +10,7 @@ import { describeRescue, locationOf, type Rescue } from "./store.js";
 export function rescuesOf(call: <T>(work: (services: Services) => Promise<T>) => Promise<T>): Rescues {
   const withRescue = <T>(id: string, use: (services: Services, rescue: Rescue) => Promise<T>): Promise<T> =>
     call((services) =>
-      withLock(services.lockPath("rescue", id), { what: `the rescue ${id}` }, async () =>
+      withLock(services.lockPath("rescue", String(id)), { what: `the rescue ${id}` }, async () =>
         use(services, await readRescue(services, id)),
       ),
     );

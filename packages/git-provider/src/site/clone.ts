@@ -1,4 +1,4 @@
-import { appendFile, cp, lstat, mkdir, readFile, rm } from "node:fs/promises";
+import { appendFile, cp, lstat, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import {
   formatConfig,
@@ -10,7 +10,7 @@ import {
   writeGitFiles,
 } from "@treelease/git";
 import { type SandboxNeeds, TreeleaseError } from "@treelease/resource-contract";
-import { allFinished, pathExists, unlessMissing } from "@treelease/system";
+import { allFinished, makeDir, pathExists, unlessMissing } from "@treelease/system";
 import { type Facts, readText, userGitFile } from "../checkout/facts.js";
 import { type Job, markedGit } from "../job.js";
 import type { Site } from "./site.js";
@@ -54,7 +54,7 @@ export async function attachClone(
       "info/sparse-checkout": sparse.patterns,
     }),
     // Bubblewrap cannot protect a path that does not exist.
-    mkdir(join(gitDir, "hooks"), { recursive: true }),
+    makeDir(join(gitDir, "hooks")),
     moveIndex(indexOf(tree), join(gitDir, "index")),
   ]);
   await pointClone(job, tree, blueprint, branch);
@@ -93,7 +93,7 @@ export async function mendClone({ dir }: Site): Promise<void> {
   if (!(await unlessMissing(lstat(gitDir)))?.isDirectory()) return;
   // A clone never has this file. One that an agent wrote would lead every git to another repository's refs and config.
   await rm(join(gitDir, "commondir"), { force: true });
-  await Promise.all(["hooks", "info"].map((name) => mkdir(join(gitDir, name), { recursive: true })));
+  await Promise.all(["hooks", "info"].map((name) => makeDir(join(gitDir, name))));
 }
 
 export function sandboxNeedsOf({ dir }: Site): SandboxNeeds {

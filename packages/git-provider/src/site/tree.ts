@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import {
   checkOutTree,
@@ -16,7 +16,7 @@ import {
   type TreeChange,
   writeUnregisteredAdminDir,
 } from "@treelease/git";
-import { allFinished, digestOf } from "@treelease/system";
+import { allFinished, digestOf, makeDir } from "@treelease/system";
 import { type Facts, readText } from "../checkout/facts.js";
 import { type Job, markedGit } from "../job.js";
 import type { Site } from "./site.js";
@@ -82,7 +82,7 @@ export async function drawBlueprint(
 export async function writeTree(job: Job, tree: Tree, blueprint: Blueprint): Promise<void> {
   const [git] = await allFinished([
     openTree(job, tree, blueprint),
-    mkdir(tree.dir, { recursive: true }),
+    makeDir(tree.dir),
     rm(indexOf(tree), { force: true }),
   ]);
   if (blueprint.clone)

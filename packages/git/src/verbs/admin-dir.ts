@@ -1,6 +1,6 @@
-import { copyFile, mkdir, readFile, rename, rm, stat, symlink, utimes, writeFile } from "node:fs/promises";
+import { copyFile, readFile, rename, rm, stat, symlink, utimes, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { allFinished, hasErrno, pathExists, unlessMissing } from "@treelease/system";
+import { allFinished, hasErrno, makeDir, pathExists, unlessMissing } from "@treelease/system";
 import { extendGit, type GitContext, runGit } from "../runner.js";
 import type { WorkTree } from "../work-tree.js";
 
@@ -28,7 +28,7 @@ export async function registerWorktree(context: GitContext, tree: WorkTree, regi
   const aside = asidePath(tree);
   const head = branch === undefined ? commit : `ref: refs/heads/${branch}`;
   const reflog = `${"0".repeat(commit.length)} ${commit} ${registration.identity} ${Math.floor(Date.now() / 1000)} +0000\n`;
-  await mkdir(aside, { recursive: true });
+  await makeDir(aside);
   await allFinished([
     writeGitFiles(aside, {
       commondir: "../..\n",
@@ -45,7 +45,7 @@ export async function registerWorktree(context: GitContext, tree: WorkTree, regi
   await rename(aside, tree.gitDir).catch(async (error: unknown) => {
     // Git deletes `worktrees` whenever it is empty.
     if (!hasErrno(error, "ENOENT")) throw error;
-    await mkdir(dirname(tree.gitDir), { recursive: true });
+    await makeDir(dirname(tree.gitDir));
     await rename(aside, tree.gitDir);
   });
 }
@@ -69,7 +69,7 @@ export async function unregisterWorktree(tree: WorkTree): Promise<void> {
   const aside = asidePath(tree);
   await rm(aside, { recursive: true, force: true });
   if (!(await pathExists(tree.gitDir))) return;
-  await mkdir(dirname(aside), { recursive: true });
+  await makeDir(dirname(aside));
   await rename(tree.gitDir, aside);
   await rm(aside, { recursive: true, force: true });
 }
@@ -85,7 +85,7 @@ export async function writeUnregisteredAdminDir(
   gitDir: string,
   { commonDir, commit, files }: Pick<Registration, "commit" | "files"> & { commonDir: string },
 ): Promise<void> {
-  await mkdir(gitDir, { recursive: true });
+  await makeDir(gitDir);
   await allFinished([
     writeGitFiles(gitDir, { HEAD: `${commit}\n`, commondir: `${commonDir}\n`, ...files }),
     linkFilterKeys(commonDir, gitDir),
@@ -109,7 +109,7 @@ export async function writeGitFiles(gitDir: string, files: Registration["files"]
   await allFinished(
     Object.entries(files).map(async ([name, content]) => {
       if (content === undefined) return;
-      if (name.includes("/")) await mkdir(dirname(join(gitDir, name)), { recursive: true });
+      if (name.includes("/")) await makeDir(dirname(join(gitDir, name)));
       await writeFile(join(gitDir, name), content);
     }),
   );

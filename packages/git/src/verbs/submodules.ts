@@ -12,6 +12,8 @@ export interface SubmoduleOptions {
   /** Copy objects in place of linking them, so that nothing is shared with the source. */
   ownObjects: boolean;
   timeoutMs: number;
+  /** Picks among the tree's own submodules. Default: all. */
+  isWanted?: ((submodule: { name: string; path: string }) => Promise<boolean>) | undefined;
 }
 
 const MAX_DEPTH = 16;
@@ -34,6 +36,7 @@ export async function initSubmodules(context: GitContext, options: SubmoduleOpti
   for (const { name, path } of modules) {
     const url = config.get(`submodule.${name}.url`);
     if (url === undefined || config.get(`submodule.${name}.update`) === "none") continue;
+    if (depth === 0 && options.isWanted && !(await options.isWanted({ name, path }))) continue;
     const update = {
       verb: "submodule update",
       flags: ["--quiet", "--checkout"],

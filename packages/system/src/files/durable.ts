@@ -43,10 +43,22 @@ export async function syncPath(path: string | Buffer): Promise<void> {
   }
 }
 
+/** A recursive `mkdir` that tells the truth: Node's reports a full disk as a missing file. Returns the first folder made. */
+export async function makeDir(path: string, mode?: number): Promise<string | undefined> {
+  try {
+    return await mkdir(path, { recursive: true, mode });
+  } catch (error) {
+    if (!hasErrno(error, "ENOENT") || dirname(path) === path) throw error;
+    const first = await makeDir(dirname(path), mode);
+    await mkdir(path, { mode }).catch((cause: unknown) => hasErrno(cause, "EEXIST") || Promise.reject(cause));
+    return first ?? path;
+  }
+}
+
 /** Makes a directory and its missing parents, for the owner's eyes only. */
 export async function makePrivateDir(path: string): Promise<void> {
   const dir = resolve(path);
-  const first = await mkdir(dir, { recursive: true, mode: 0o700 });
+  const first = await makeDir(dir, 0o700);
   if (first === undefined) return;
   for (let made = dir; made.length >= first.length; made = dirname(made)) await syncPath(dirname(made));
 }

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { channel } from "node:diagnostics_channel";
 import type { Readable, Writable } from "node:stream";
 import type { Env } from "@treelease/resource-contract";
 import { startWithoutFork } from "./posix-spawn.js";
@@ -26,10 +27,16 @@ export interface Child {
   exited: Promise<Exit>;
 }
 
+/** Node's own `child_process` channel does not hear of a program that is started without a fork. */
+const started = channel("treelease:process");
+
 /** Starts a program, or gives the reason why it could not be started. */
 export function startChild(request: ChildRequest): Child | Promise<NodeJS.ErrnoException> {
   try {
-    return startWithoutFork(request) ?? startWithNode(request);
+    const child = startWithoutFork(request) ?? startWithNode(request);
+    if (!(child instanceof Promise))
+      started.publish({ program: request.program, pid: child.pid, exited: child.exited });
+    return child;
   } catch (error) {
     return Promise.resolve(error as NodeJS.ErrnoException);
   }
