@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { git, isRunning } from "@treelease/fixtures";
-import { expect, it } from "vitest";
+import { canTest, exec, git, isRunning } from "@treelease/fixtures";
+import { describe, expect, it } from "vitest";
 import { appears, disappears, eventually, setUp } from "./cli.js";
 
 it("runs at the remote's head with no config, with the caller's input and environment", async () => {
@@ -104,4 +104,19 @@ it("still cleans up when nobody reads its output", async () => {
   child.stdout.destroy();
   expect(await ended).toMatchObject({ status: 0, stderr: "" });
   await disappears(dir);
+});
+
+const hasBubblewrap = await canTest("bubblewrap", () =>
+  exec("/", "bwrap", ["--unshare-all", "--ro-bind", "/", "/", "true"]),
+);
+
+describe.skipIf(!hasBubblewrap)("with --sandbox", () => {
+  it("lets the command commit, but neither write the checkout nor read the caller's environment", async () => {
+    const { checkout, start } = await setUp();
+    const script = `echo lost > ${checkout}/f; echo "[$API_KEY]" > seen; git add seen; git commit -qm Seen`;
+    const args = ["run", "--sandbox", "--branch", "boxed", "--", "sh", "-c", script];
+    expect(await start(args, { env: { API_KEY: "key" } }).ended).toMatchObject({ status: 0 });
+    expect(await git(checkout, "show", "boxed:seen")).toBe("[]");
+    expect(await readFile(join(checkout, "f"), "utf8")).toBe("one\n");
+  });
 });
