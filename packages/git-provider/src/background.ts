@@ -3,6 +3,7 @@ export class Background {
   readonly #running = new Set<Promise<unknown>>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #controllers = new Map<string, AbortController>();
+  readonly #unawaited = new Map<string, Promise<unknown>>();
   #callers = 0;
   #isClosed = false;
 
@@ -34,9 +35,21 @@ export class Background {
       }
       const controller = new AbortController();
       this.#controllers.set(key, controller);
-      this.track(task(controller.signal).finally(() => this.#controllers.delete(key)));
+      const running = task(controller.signal).finally(() => {
+        this.#controllers.delete(key);
+        this.#unawaited.delete(key);
+      });
+      this.#unawaited.set(key, running);
+      this.track(running);
     };
     this.#timers.set(key, setTimeout(start, delayMs).unref());
+  }
+
+  /** The task that is running under a key, for the first who asks: what it makes is enough for one. */
+  claimRunning(key: string): Promise<unknown> | undefined {
+    const running = this.#unawaited.get(key);
+    this.#unawaited.delete(key);
+    return running;
   }
 
   /** Drops a scheduled task, and aborts it if it has started. */

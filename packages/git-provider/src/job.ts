@@ -20,6 +20,8 @@ export interface Job {
   checkout: Checkout;
   scopeId: string;
   sandboxed: boolean;
+  /** Where room is short, spares give way to a workspace, and never to another spare. */
+  purpose: "workspace" | "spare";
   /** The environment of our git commands and the base of setup's. A `.env` has no say in it. */
   env: Env;
   /** The names in `env` that the binding granted. */
@@ -53,6 +55,7 @@ export async function startJob(services: Services, scopeId: string, request: Job
     config,
     checkout,
     scopeId,
+    purpose: "workspace",
     sandboxed: request.sandboxed === true,
     env,
     grantedEnv: Object.keys(hostEnv),

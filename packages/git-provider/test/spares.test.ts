@@ -28,6 +28,15 @@ describe("spares", () => {
     expect((await t.acquire("fresh", { owner: ownerOf("w2") })).data.method).toBe("spare");
   });
 
+  it("are waited for when one is being made, as that is sooner than another checkout", async () => {
+    const config = { setup: "touch ../started; sleep 1", setupWhen: ["f"], warm: { idleSeconds: 0, setup: true } };
+    const t = await setUp({ config });
+    const { dir } = await t.acquire("fresh", { config: { warm: { idleSeconds: 0.2 } } });
+    await sh(dir, "rm ../started");
+    await expect.poll(() => existsSync(join(dir, "../started")), { timeout: 60_000 }).toBe(true);
+    expect((await t.acquire("fresh", { owner: ownerOf("w2") })).data.method).toBe("prepared");
+  });
+
   it.each([
     ["attributes that changed", (t) => t.push({ ".gitattributes": "f eol=crlf\n" }), "one\r\n"],
     ["checkout settings that changed", (t) => git(t.checkout, "config", "core.autocrlf", "true"), "one\r\n"],

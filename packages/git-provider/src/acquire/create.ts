@@ -100,7 +100,7 @@ async function createWith(
       tree,
       method: await produceTree(request, tree, blueprint, baseCommit),
     });
-    const room = await roomForTree(request, blueprint, "workspace");
+    const room = await roomForTree(request, blueprint);
     return await build(request, held, { start, blueprint }, { site, fill }).finally(room.release);
   } finally {
     await (await claiming)?.end();

@@ -5,10 +5,8 @@ import { measureTree, NO_ROOM_NEEDED, type Room, reserveRoom } from "./room.js";
 import { applyMove, type Blueprint, planMove, type Tree, writeTree } from "./tree.js";
 
 /** Room for a tree on the workspaces' disk. The pool does its own admission. */
-export function roomForTree(job: Job, blueprint: Blueprint, purpose: "workspace" | "spare"): Promise<Room> {
-  return job.config.pool
-    ? Promise.resolve(NO_ROOM_NEEDED)
-    : reserveRoom(job, () => measureTree(job, blueprint), purpose);
+export function roomForTree(job: Job, blueprint: Blueprint): Promise<Room> {
+  return job.config.pool ? Promise.resolve(NO_ROOM_NEEDED) : reserveRoom(job, () => measureTree(job, blueprint));
 }
 
 /** Makes a tree without a spare: a snapshot of the pool's template where there is one, else a checkout. */
@@ -29,6 +27,6 @@ export async function produceTree(
     return "snapshot";
   }
   await (await job.services.pool()).delete(tree.dir);
-  await writeRoot(job, tree, blueprint);
+  await writeRoot(job, tree, blueprint, "own");
   return "checkout";
 }

@@ -34,14 +34,10 @@ export async function measureTree(job: Job, { commit, facts, clone, folders }: B
 
 /**
  * Sets room aside on the workspaces' disk until it is released, or refuses. Other processes' trees in the making count
- * as written. For a caller, spares give way first; a spare never pushes out another.
+ * as written.
  */
-export async function reserveRoom(
-  job: Job,
-  measure: () => Promise<number>,
-  purpose: "workspace" | "spare",
-): Promise<Room> {
-  const { services, config } = job;
+export async function reserveRoom(job: Job, measure: () => Promise<number>): Promise<Room> {
+  const { services, config, purpose } = job;
   if (config.disk.fullPercent === 100) return NO_ROOM_NEEDED;
   const neededBytes = await measure();
   const attempt = () =>

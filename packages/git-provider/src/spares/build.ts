@@ -43,7 +43,8 @@ export function scheduleRefill(job: Job, shape: Shape): void {
 }
 
 /** Makes spares until the slot has as many as configured. One process at a time does so. */
-export function fillSlot(job: Job, shape: Shape, fetch: "try" | "never"): Promise<WarmResult> {
+export function fillSlot(request: Job, shape: Shape, fetch: "try" | "never"): Promise<WarmResult> {
+  const job: Job = { ...request, purpose: "spare" };
   const { services, config, scopeId, checkout, signal } = job;
   const slot = slotOf(job, shape);
   return withLock(
@@ -89,7 +90,7 @@ async function buildSpare(job: Job, { kind }: Shape, slot: string, blueprint: Bl
   let spare = await draftSpare(services, { site, slot, origin, disk: config.disk }, blueprint);
   const lock = await acquireLock(spareLockOf(services, spare));
   try {
-    const room = await roomForTree(job, blueprint, "spare");
+    const room = await roomForTree(job, blueprint);
     const tree = { site, dir: treeOf(spare).dir };
     // Record first: if we die after this line, a later pass has something to follow.
     await saveSpare(services, spare)

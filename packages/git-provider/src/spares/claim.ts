@@ -1,7 +1,7 @@
 import { rename } from "node:fs/promises";
 import { measureChanges } from "@treelease/git";
 import { throwIfAborted } from "@treelease/resource-contract";
-import { allFinished } from "@treelease/system";
+import { allFinished, untilAborted } from "@treelease/system";
 import { readPlaced } from "../furnish/placed.js";
 import type { Job } from "../job.js";
 import { spareBytesOnDisk } from "../site/room.js";
@@ -19,6 +19,9 @@ const FEW_CHANGES = 50;
 export async function startClaim(job: Job, slot: string): Promise<Claim | undefined> {
   const { services } = job;
   if (job.config.spares === 0) return undefined;
+  // A refill that is under way ends sooner than a checkout that starts now, and would only slow that one down.
+  const refill = job.config.spares === 1 && services.background.claimRunning(slot);
+  if (refill) await untilAborted(refill, job.signal).catch(() => {});
   const listed = await listSlot(services, slot).catch(() => []);
   for (const candidate of listed.filter(({ isReady }) => isReady).sort((a, b) => b.usedAt - a.usedAt)) {
     if (candidate.site.onPool && !(await isSiteMounted(services, candidate.site))) continue;

@@ -3,8 +3,7 @@ import { copyIndex } from "@treelease/git";
 import { throwIfAborted } from "@treelease/resource-contract";
 import { allFinished, digestOf, stopStrays, withLock } from "@treelease/system";
 import { type Job, withSignal } from "../job.js";
-import { writeRoot } from "../site/pool-root.js";
-import { listRemovable } from "../site/room.js";
+import { admitted, writeRoot } from "../site/pool-root.js";
 import { eraseSite, planSite, type Site } from "../site/site.js";
 import { applyMove, type Blueprint, indexOf, planMove, tipsFileOf } from "../site/tree.js";
 import { draftSpare, idOf, isUsable, listSlot, type Shape, type Spare, saveSpare, treeOf } from "./store.js";
@@ -30,7 +29,7 @@ export async function snapshotTemplate(
     const pool = await job.services.pool();
     await mkdir(site.scratch, { recursive: true });
     await allFinished([
-      pool.snapshot(template.site.dir, site.dir, { signal: job.signal, removable: () => listRemovable(job) }),
+      admitted(job, (admission) => pool.snapshot(template.site.dir, site.dir, admission)),
       copyIndex(indexOf(template), indexOf({ site })),
       blueprint.clone && copyFile(tipsFileOf(template.site), tipsFileOf(site)),
     ]);
@@ -87,7 +86,7 @@ async function build(job: Job, kind: Shape["kind"], slot: string, blueprint: Blu
   const template = await draftSpare(services, { site, slot, origin: "template", disk: job.config.disk }, blueprint);
   await saveSpare(services, template);
   try {
-    await writeRoot(job, treeOf(template), blueprint);
+    await writeRoot(job, treeOf(template), blueprint, "ceiling");
     await seal(template);
     // Every snapshot inherits this index, so one wait here saves each of them from hashing every file.
     await outwaitRacyIndex(template, job.signal);

@@ -5,6 +5,9 @@ import type { HostContext } from "../context.js";
 import { notFound } from "../prefix.js";
 import { GIT } from "../providers/registry.js";
 
+/** A longer list shows each workspace as reconcile last inspected it. An effect always looks again. */
+const MAX_INSPECTED = 50;
+
 /** The git provider's workspaces that are due for removal and still there. Only the operator sees them. */
 export function workspaceFindings(host: HostContext): FindingSource {
   async function hold<T>(lease: LeaseInfo, use: (held: HeldWorkspace) => Promise<T>): Promise<T> {
@@ -20,10 +23,8 @@ export function workspaceFindings(host: HostContext): FindingSource {
       const waiting = leases.filter(
         ({ id, kept, state }) => (kept || state === "cleanup_failed") && (only ?? id) === id,
       );
-      // A dismissal lasts until the evidence changes, so the evidence must be today's.
-      const inspected = await mapConcurrently(waiting, 4, (lease) =>
-        hold(lease, async (held) => held.lease).catch(() => lease),
-      );
+      const inspect = (lease: LeaseInfo) => hold(lease, async (held) => held.lease).catch(() => lease);
+      const inspected = waiting.length > MAX_INSPECTED ? waiting : await mapConcurrently(waiting, 4, inspect);
       return [...inspected.map(subjectOfLease), ...damaged.map((record) => subjectOfDamage(host, record))];
     },
     async withSubject({ id, ref }, _request, use) {
