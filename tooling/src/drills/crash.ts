@@ -41,8 +41,9 @@ const FURNISHED = { copy: [".env"], setup: "mkdir -p scratch; echo built > scrat
 export async function runCrashDrill({ rounds, seed, log }: DrillOptions): Promise<CrashDrillCounts> {
   const byPhase = { acquire: 0, recycle: 0, rescue: 0, removal: 0 };
   const counts: CrashDrillCounts = { kills: 0, byPhase, byMode: {}, withChildren: 0, missed: 0, staleGitLocks: 0 };
-  /** How many steps each kind of round is thought to take. It grows until a worker overshoots. */
+  /** How many steps each kind of round is thought to take. It grows fast until a worker overshoots, then slowly. */
   const spans = new Map<string, number>();
+  const overshotKinds = new Set<string>();
   let [started, attempts] = [0, 0];
 
   /** Answers whether the worker died in the phase that it aimed at. */
@@ -58,9 +59,11 @@ export async function runCrashDrill({ rounds, seed, log }: DrillOptions): Promis
     const at = entered.findIndex(([name]) => name === phase);
     assert.ok(at >= 0, `The worker never came to ${phase}: ${lines.join(", ")}.`);
     const overshot = entered[at + 1];
-    spans.set(kind, overshot ? Number(overshot[1]) : span * 1.15);
-    if (overshot) counts.missed++;
-    else {
+    spans.set(kind, overshot ? Number(overshot[1]) : span * (overshotKinds.has(kind) ? 1.02 : 1.4));
+    if (overshot) {
+      overshotKinds.add(kind);
+      counts.missed++;
+    } else {
       counts.byMode[mode] = (counts.byMode[mode] ?? 0) + 1;
       counts.withChildren += Number(withChildren);
       byPhase[phase]++;

@@ -19,8 +19,13 @@ function enter(phase: Phase | "inspect" | "done"): void {
 }
 
 function die(): void {
-  // Each child leads a group of its own, whose id is not reused before the child is reaped.
-  for (const pid of input.withChildren ? children : []) process.kill(-pid, "SIGKILL");
+  for (const pid of input.withChildren ? children : []) {
+    try {
+      process.kill(-pid, "SIGKILL");
+    } catch {
+      // Each child leads a group of its own. This one ended in this very tick.
+    }
+  }
   process.kill(process.pid, "SIGKILL");
 }
 
