@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { formatBytes, isTreeleaseError, TreeleaseError, toTreeleaseError } from "@treelease/resource-contract";
 import { allFinished, mapConcurrently } from "@treelease/system";
 import { extendGit, runGit } from "../runner.js";
+import { withObjectsOf } from "../verbs/copy-objects.js";
 import type { WorkTree } from "../work-tree.js";
 import { DISK_CONCURRENCY, withScratch } from "./disk.js";
 import { findIgnored } from "./files/disposable.js";
 import { type Repository, withRepository } from "./guard/repository.js";
 import { listRevisions } from "./history/refs.js";
-import { withObjectsOf } from "./history/survivors.js";
 import { joinNames, pathIn } from "./names.js";
 import { diffRaw } from "./objects.js";
 import { REMOVED, type Scan, scanTree } from "./scan.js";
@@ -29,7 +29,7 @@ export function describeChanges(tree: WorkTree, options: ChangesOptions): Promis
     const [indexed, [commits = "0"], ignored] = await allFinished([
       diffRaw(git, "diff-index", ["--cached"], [start]),
       listRevisions(git, [head], [start], ["--count"]),
-      findIgnored(git, scan.loose.untracked, "any"),
+      findIgnored(git, scan.loose.untracked),
     ]);
     const statuses = new Map(indexed.map(({ path, status }) => [path, STATUSES[status] ?? "modified"]));
     for (const path of scan.loose.edited) statuses.set(path, statuses.get(path) ?? "modified");

@@ -1,7 +1,7 @@
 import type { WorkTree } from "../work-tree.js";
 import { type Repository, withRepository } from "./guard/repository.js";
 import { isMerged } from "./history/merged.js";
-import { listRefs, listRevisions, type Refs, readHead } from "./history/refs.js";
+import { listRevisions, type Refs, readHead, readRefs } from "./history/refs.js";
 import { findSurvivors } from "./history/survivors.js";
 import type { UnpushedOptions } from "./types.js";
 
@@ -9,7 +9,7 @@ import type { UnpushedOptions } from "./types.js";
 export function findUnpushed(tree: WorkTree, options: UnpushedOptions = {}): Promise<number> {
   return withRepository(tree, options, async (repository) => {
     const { id } = await readHead(repository);
-    const ownRefs = tree.kind === "clone" ? await listRefs(repository.git, ["refs/remotes/"]) : new Map();
+    const ownRefs = tree.kind === "clone" ? await readRefs(repository.git, ["refs/remotes/"]) : new Map();
     return id ? countUnpushed(repository, id, ownRefs, options) : 0;
   });
 }

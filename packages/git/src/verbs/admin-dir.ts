@@ -57,7 +57,8 @@ export async function pointHead(
   { commit, branch }: Pick<Registration, "commit" | "branch">,
 ): Promise<void> {
   await runGit(
-    extendGit(context, { pins: { GIT_DIR: gitDir } }),
+    // Once HEAD has a log git keeps it up, and only that log shows the commits that HEAD has left.
+    extendGit(context, { pins: { GIT_DIR: gitDir }, settings: [["core.logAllRefUpdates", "true"]] }),
     branch === undefined
       ? { verb: "update-ref", flags: ["--no-deref"], operands: ["HEAD", commit] }
       : { verb: "symbolic-ref", operands: ["HEAD", `refs/heads/${branch}`] },

@@ -30,10 +30,10 @@ export class GitConfig {
   }
 }
 
-/** The settings in force, or with `file` those of that one file. Reading them runs nothing. */
+/** The settings in force, or with `file` those of that one file, without its includes. Reading them runs nothing. */
 export async function readConfig(context: GitContext, file?: string): Promise<GitConfig> {
-  const source = file === undefined ? [] : [`--file=${file}`];
-  const fields = await gitFields(context, { verb: "config", flags: [...source, "--list", "--show-scope", "-z"] });
+  const flags = [...(file === undefined ? [] : ["--no-includes", `--file=${file}`]), "--list", "--show-scope", "-z"];
+  const fields = await gitFields(context, { verb: "config", flags, timeoutMs: 60_000, maxOutputBytes: 2 ** 24 });
   const entries: ConfigEntry[] = [];
   for (let index = 0; index < fields.length; index += 2) {
     const [key = "", ...lines] = (fields[index + 1] ?? "").split("\n");

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { extendGit, type GitContext, gitFields, gitText, runGit } from "../runner.js";
+import { quoteName } from "../unsaved/names.js";
 
 export interface ObjectCopy {
   /** The common directory of the repository that `context` is in. */
@@ -69,11 +70,12 @@ function revisionLines(wanted: readonly string[], unwanted: readonly string[]): 
 }
 
 function seeingBoth(context: GitContext, { from, into }: ObjectCopy): GitContext {
-  // Quoted, as a colon would otherwise split the path.
-  const alternate = `"${join(from, "objects").replace(/["\\]/g, "\\$&")}"`;
-  return extendGit(context, {
-    pins: { GIT_OBJECT_DIRECTORY: join(into, "objects"), GIT_ALTERNATE_OBJECT_DIRECTORIES: alternate },
-  });
+  return withObjectsOf(extendGit(context, { pins: { GIT_OBJECT_DIRECTORY: join(into, "objects") } }), from);
+}
+
+/** Git that also sees another repository's objects. The path is quoted, as a colon would split it. */
+export function withObjectsOf(context: GitContext, commonDir: string): GitContext {
+  return extendGit(context, { pins: { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoteName(join(commonDir, "objects")) } });
 }
 
 /** Installs the hooks without which a push would leave LFS content behind. */

@@ -28,5 +28,5 @@ export {
   resolveCommits,
 } from "./refs.js";
 export { measureChanges, measureCheckout, measureObjects } from "./sizes.js";
-export { initSubmodules, type SubmoduleOptions } from "./submodules.js";
+export { type DeclaredSubmodule, initSubmodules, type SubmoduleOptions } from "./submodules.js";
 export { findBranchUser } from "./worktree-list.js";

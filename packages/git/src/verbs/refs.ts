@@ -1,4 +1,5 @@
 import { type GitContext, gitFields, gitText, runGit } from "../runner.js";
+import { decodeName } from "../unsaved/names.js";
 import { retryWhileContended } from "./retry.js";
 
 export interface ListedRef {
@@ -27,13 +28,22 @@ export async function resolveCommits(context: GitContext, revisions: readonly st
   );
 }
 
-/** The refs below these prefixes. */
-export async function listRefs(context: GitContext, prefixes: readonly string[]): Promise<ListedRef[]> {
+/** The refs below these prefixes, or all. `onBroken` hears of each one that git passes over as unreadable. */
+export async function listRefs(
+  context: GitContext,
+  prefixes: readonly string[],
+  onBroken?: (name: string) => void,
+): Promise<ListedRef[]> {
   const flags = ["--format=%(objectname) %(refname) %(symref)"];
-  return (await gitFields(context, { verb: "for-each-ref", flags, operands: prefixes }, "\n")).map((line) => {
-    const [id = "", name = "", target = ""] = line.split(" ");
-    return { id, name, target };
-  });
+  const { stdout, stderr } = await runGit(context, { verb: "for-each-ref", flags, operands: prefixes });
+  for (const [, name = ""] of stderr.matchAll(/ignoring broken ref (.*)/g)) onBroken?.(name);
+  return [...stdout.toString("latin1").matchAll(/^(\w+) ([^ ]+) (.*)$/gm)].map(
+    ([, id = "", name = "", target = ""]) => ({
+      id,
+      name: decodeName(Buffer.from(name, "latin1")),
+      target: decodeName(Buffer.from(target, "latin1")),
+    }),
+  );
 }
 
 /** The ref that a symbolic ref points to, if it is one. */

@@ -13,7 +13,14 @@ export interface SubmoduleOptions {
   ownObjects: boolean;
   timeoutMs: number;
   /** Picks among the tree's own submodules. Default: all. */
-  isWanted?: ((submodule: { name: string; path: string }) => Promise<boolean>) | undefined;
+  isWanted?: ((submodule: DeclaredSubmodule) => Promise<boolean>) | undefined;
+}
+
+/** As `.gitmodules` has it. */
+export interface DeclaredSubmodule {
+  name: string;
+  path: string;
+  url: string | undefined;
 }
 
 const MAX_DEPTH = 16;
@@ -26,7 +33,10 @@ export async function initSubmodules(context: GitContext, options: SubmoduleOpti
     pins: { GIT_LITERAL_PATHSPECS: "1" },
     settings: [["submodule.recurse", "false"]],
   });
-  const modules = await findModules(literal, declared);
+  const modules: DeclaredSubmodule[] = [];
+  for (const module of await findModules(literal, declared)) {
+    if (depth > 0 || !options.isWanted || (await options.isWanted(module))) modules.push(module);
+  }
   if (modules.length === 0) return 0;
   const paths = modules.map(({ path }) => path);
   await retryWhileContended(context, () => runGit(literal, { verb: "submodule init", flags: ["--quiet"], paths }));
@@ -36,7 +46,6 @@ export async function initSubmodules(context: GitContext, options: SubmoduleOpti
   for (const { name, path } of modules) {
     const url = config.get(`submodule.${name}.url`);
     if (url === undefined || config.get(`submodule.${name}.update`) === "none") continue;
-    if (depth === 0 && options.isWanted && !(await options.isWanted({ name, path }))) continue;
     const update = {
       verb: "submodule update",
       flags: ["--quiet", "--checkout"],
@@ -66,10 +75,12 @@ export async function initSubmodules(context: GitContext, options: SubmoduleOpti
 }
 
 /** The declared submodules that the index really has, and that a sparse checkout has not left out. */
-async function findModules(context: GitContext, declared: string): Promise<{ name: string; path: string }[]> {
-  const modules = (await readConfig(context, declared))
+async function findModules(context: GitContext, declared: string): Promise<DeclaredSubmodule[]> {
+  const config = await readConfig(context, declared);
+  const modules = config
     .matching(/^submodule\..+\.path$/)
     .map(([key, path]) => ({ name: key.slice("submodule.".length, -".path".length), path }))
+    .map((module) => ({ ...module, url: config.get(`submodule.${module.name}.url`) }))
     .filter(({ path }) => path !== "" && isInside(join(context.cwd, path), context.cwd) && !path.startsWith("/"));
   if (modules.length === 0) return [];
   const entries = await gitFields(context, {

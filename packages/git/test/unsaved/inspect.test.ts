@@ -33,6 +33,27 @@ describe.each(KINDS)("a %s", (kind) => {
     });
   });
 
+  it("takes a folder named build or dist for output only where a .gitignore names it", async () => {
+    const files = { ".gitignore": ".env\nscratch/\n/[Dd]ist/\ncoverage/*\n", "build/make.sh": "x" };
+    const w = await createWorkspace(kind, { files });
+    await writeFiles(w.dir, { "dist/a": "x", "coverage/a": "x", "target/.gitignore": "*", "target/a": "x" });
+    expect(await w.look()).toMatchObject(clean);
+    const work = ["build/.env", "scratch/.cache/notes", "scratch/build/notes"];
+    await writeFiles(w.dir, Object.fromEntries(work.map((path) => [path, "x"])));
+    expect(await w.unsaved()).toMatchObject({ paths: work });
+  });
+
+  it("lets go of what only tools make, whichever file ignores it", async () => {
+    const w = await createWorkspace(kind);
+    await writeFiles(w.root, { config: `[core]\nexcludesFile = ${w.root}/.gitignore\n` });
+    await writeFiles(w.root, { ".gitignore": ".DS_Store\n__pycache__\nbuild/\n*.md\n" });
+    const env = { ...process.env, GIT_CONFIG_GLOBAL: join(w.root, "config") };
+    await writeFiles(w.dir, { ".DS_Store": "x", "__pycache__/a": "x", ".husky/_/.gitignore": "*", ".husky/_/h": "x" });
+    expect(await w.look({ env })).toMatchObject(clean);
+    await writeFiles(w.dir, { "build/a": "x", "notes.md": "x" });
+    expect(await w.unsaved({ env })).toMatchObject({ paths: ["build/a", "notes.md"] });
+  });
+
   it("does not count what an amend or a finished rebase replaced", async () => {
     const w = await createWorkspace(kind);
     await w.push({ upstream: "1" });

@@ -7,6 +7,7 @@ import type { Repository } from "../guard/repository.js";
 import { encodeName, foldersAbove } from "../names.js";
 import { diffRaw } from "../objects.js";
 import type { Fingerprints } from "../types.js";
+import type { Listing } from "./disposable.js";
 import { findEdits } from "./edits.js";
 import { type Index, isSparse } from "./index-entries.js";
 import { emptyWalk, type Walk, walkTree } from "./walk.js";
@@ -20,7 +21,7 @@ export interface LooseFiles extends Walk {
 }
 
 export interface LooseFileRules {
-  isListed: (path: string) => Promise<boolean>;
+  isListed: (path: string) => Promise<Listing>;
   untouched: Readonly<Fingerprints>;
 }
 

@@ -3,7 +3,7 @@ import { mapConcurrently } from "@treelease/system";
 import { DISK_CONCURRENCY, type Entry, mustKeep, readFolder } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
 import { childOf } from "../names.js";
-import { findIgnored, isTaggedCache, repositoriesAtTop } from "./disposable.js";
+import { findIgnored, isDisposable, isTaggedCache, type Listing, repositoriesAtTop } from "./disposable.js";
 import type { Index } from "./index-entries.js";
 
 export interface Walk {
@@ -30,11 +30,18 @@ type Visit = { folder: string; zone: Zone };
 export async function walkTree(
   { dir, git }: Repository,
   index: Index,
-  isListed: (path: string) => Promise<boolean>,
+  isListed: (path: string) => Promise<Listing>,
 ): Promise<Walk> {
   const walk = emptyWalk();
   let queue: Visit[] = [{ folder: "", zone: "tree" }];
-  let listed: { path: string; visit?: Visit }[] = [];
+  let listed: { path: string; listing: Listing; visit: Visit | undefined }[] = [];
+
+  const keep = (path: string, visit?: Visit): void => void (visit ? queue.push(visit) : walk.untracked.push(path));
+  async function sort(path: string, visit?: Visit): Promise<void> {
+    const listing = await isListed(visit ? `${path}/` : path);
+    if (listing) listed.push({ path, listing, visit });
+    else keep(path, visit);
+  }
 
   async function dispose({ folder, zone }: Visit): Promise<void> {
     const repositories = await repositoriesAtTop(dir, folder);
@@ -63,11 +70,10 @@ export async function walkTree(
         const visit: Visit = { folder: path, zone: name === ".git" ? "git" : zone };
         if (visit.zone === "git" || index.folders.has(path) || index.gitlinks.has(path)) queue.push(visit);
         // A nested repository may track its `dist`, whatever the outer one ignores.
-        else if ((zone === "tree" || name === "node_modules") && (await isListed(`${path}/`)))
-          listed.push({ path, visit });
+        else if (zone === "tree" || name === "node_modules") await sort(path, visit);
         else queue.push(visit);
       } else if (index.lines.has(path)) walk.present.add(path);
-      else if (zone === "tree" && (await isListed(path))) listed.push({ path });
+      else if (zone === "tree") await sort(path);
       else walk.untracked.push(path);
     }
   }
@@ -82,11 +88,11 @@ export async function walkTree(
     const candidates = listed;
     listed = [];
     const paths = candidates.map(({ path }) => path);
-    const ignored = await findIgnored(git, paths, "tree");
-    await mapConcurrently(candidates, DISK_CONCURRENCY, async ({ path, visit }) => {
-      if (!visit) (ignored.has(path) ? walk.disposed : walk.untracked).push(path);
-      else if (ignored.has(path)) await dispose(visit);
-      else queue.push(visit);
+    const ignored = await findIgnored(git, paths);
+    await mapConcurrently(candidates, DISK_CONCURRENCY, async ({ path, listing, visit }) => {
+      if (!isDisposable(listing, ignored.get(path))) keep(path, visit);
+      else if (visit) await dispose(visit);
+      else walk.disposed.push(path);
     });
   }
   return walk;

@@ -2,6 +2,7 @@ import { mkdir, readdir, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { allFinished, pathExists } from "@treelease/system";
 import { extendGit, type GitContext, type GitSetting } from "../../runner.js";
+import { formatConfig } from "../../verbs/config.js";
 import type { WorkTree } from "../../work-tree.js";
 import { mustKeep, readSmallFile, withScratch } from "../disk.js";
 import { encodeName } from "../names.js";
@@ -86,7 +87,7 @@ export async function withUntrustedRepository<T>(
     const shown = [...SHOWN_IN_VIEW, ...names.filter((name) => name.startsWith("sharedindex."))];
     await allFinished([
       writeFile(join(view, "HEAD"), encodeName(head)),
-      writeFile(join(view, "config"), formatConfig(own)),
+      writeFile(join(view, "config"), storageConfig(own)),
       ...shown.map((name) => symlink(join(gitDir, name), join(view, name))),
     ]);
     const pinned = pinnedGit({ dir: place.hasFiles ? place.dir : scratch, gitDir: view, commonDir: view }, options);
@@ -101,13 +102,13 @@ export async function withUntrustedRepository<T>(
 }
 
 /** The config that tells git how a repository is stored, and nothing more. */
-export function formatConfig(settings: readonly GitSetting[]): string {
+export function storageConfig(settings: readonly GitSetting[]): string {
   const isSha256 = lastValue(settings, "extensions.objectformat") === "sha256";
-  return [
-    "[core]\n\trepositoryformatversion = 1\n[extensions]\n",
-    `\tobjectformat = ${isSha256 ? "sha256" : "sha1"}\n`,
-    usesReftable(settings) ? "\trefstorage = reftable\n" : "",
-  ].join("");
+  return formatConfig([
+    ["core.repositoryformatversion", "1"],
+    ["extensions.objectformat", isSha256 ? "sha256" : "sha1"],
+    ...(usesReftable(settings) ? [["extensions.refstorage", "reftable"] as const] : []),
+  ]);
 }
 
 function usesReftable(settings: readonly GitSetting[]): boolean {

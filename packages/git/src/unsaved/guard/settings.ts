@@ -1,5 +1,6 @@
 import type { Env } from "@treelease/resource-contract";
-import { type GitContext, type GitSetting, gitFields } from "../../runner.js";
+import type { GitContext, GitSetting } from "../../runner.js";
+import { readConfig } from "../../verbs/config.js";
 import type { WorkTree } from "../../work-tree.js";
 import { mustKeep } from "../disk.js";
 import type { CallOptions } from "../types.js";
@@ -58,14 +59,10 @@ export function storeGit(commonDir: string, options: CallOptions): GitContext {
   return pinnedGit({ dir: commonDir, gitDir: commonDir, commonDir }, options);
 }
 
-/** Every setting that git sees in a context, or in one file without its includes. Listing them runs nothing. */
+/** Every setting that git sees in a context, or in one file without its includes. Our own overrides are left out. */
 export async function listSettings(git: GitContext, file?: string): Promise<GitSetting[]> {
-  const flags = ["--list", "-z", ...(file === undefined ? [] : ["--no-includes", `--file=${file}`])];
-  const command = { verb: "config", flags, timeoutMs: 60_000, maxOutputBytes: 2 ** 24 };
-  return (await gitFields({ ...git, settings: [] }, command)).map((field) => {
-    const end = field.indexOf("\n");
-    return end < 0 ? [field, "true"] : [field.slice(0, end), field.slice(end + 1)];
-  });
+  const { entries } = await readConfig({ ...git, settings: [] }, file);
+  return entries.map(({ key, value }) => [key, value]);
 }
 
 /** Git outside every repository, where it sees the operator's settings alone. */

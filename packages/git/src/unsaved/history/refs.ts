@@ -1,7 +1,8 @@
-import { type GitContext, gitText, runGit } from "../../runner.js";
+import { type GitContext, gitText } from "../../runner.js";
+import { listRefs } from "../../verbs/refs.js";
 import { mustKeep, readSmallFile } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
-import { decodeName, joinNames } from "../names.js";
+import { joinNames } from "../names.js";
 import { isObjectId } from "../objects.js";
 
 export interface Head {
@@ -31,18 +32,11 @@ export async function readHead({ git, gitDir, commonDir, isReftable }: Repositor
 }
 
 /** With `strict`, a ref that git cannot read is an error: it may have been the only way to some commit. */
-export async function listRefs(git: GitContext, prefixes: string[] = [], { strict = false } = {}): Promise<Refs> {
-  const flags = ["--format=%(objectname) %(refname)"];
-  const { stdout, stderr } = await runGit(git, { verb: "for-each-ref", flags, operands: prefixes });
-  const broken = /ignoring broken ref (?!refs\/remotes\/)(.*)/.exec(stderr);
-  if (strict && broken) throw mustKeep(`The ref ${broken[1]} is damaged.`);
-  const lines = stdout.toString("latin1").split("\n").filter(Boolean);
-  return new Map(
-    lines.map((line) => {
-      const [id = "", name = ""] = line.split(" ");
-      return [decodeName(Buffer.from(name, "latin1")), id];
-    }),
-  );
+export async function readRefs(git: GitContext, prefixes: string[] = [], { strict = false } = {}): Promise<Refs> {
+  const refs = await listRefs(git, prefixes, (name) => {
+    if (strict && !name.startsWith("refs/remotes/")) throw mustKeep(`The ref ${name} is damaged.`);
+  });
+  return new Map(refs.map(({ name, id }) => [name, id]));
 }
 
 export function idsUnder(refs: Refs, prefix: string): string[] {

@@ -1,10 +1,9 @@
-import { join } from "node:path";
-import { extendGit, type GitContext } from "../../runner.js";
+import type { GitContext } from "../../runner.js";
+import { withObjectsOf } from "../../verbs/copy-objects.js";
 import type { Repository } from "../guard/repository.js";
 import { storeGit } from "../guard/settings.js";
-import { quoteName } from "../names.js";
 import type { UnpushedOptions } from "../types.js";
-import { idsUnder, listRefs, PER_WORKTREE, type Refs } from "./refs.js";
+import { idsUnder, PER_WORKTREE, type Refs, readRefs } from "./refs.js";
 
 /** What outlives a tree. */
 export interface Survivors {
@@ -28,7 +27,7 @@ export async function findSurvivors(
   const { base = "", ignoredPrefix } = options;
   const isClone = repository.kind === "clone";
   const survivor = isClone ? options.survivor : repository.commonDir;
-  const all = survivor === undefined ? [] : [...(await listRefs(storeGit(survivor, options)))];
+  const all = survivor === undefined ? [] : [...(await readRefs(storeGit(survivor, options)))];
   const passing = ignoredPrefix ? [...PASSING, ignoredPrefix] : PASSING;
   const refs = new Map(all.filter(([name]) => !passing.some((prefix) => name.startsWith(prefix))));
   return {
@@ -38,8 +37,4 @@ export async function findSurvivors(
     // A clone's own branches go with it, so none of them is a base.
     bases: [refs.get(base), base.startsWith("refs/remotes/") ? ownRefs.get(base) : undefined].flatMap((id) => id ?? []),
   };
-}
-
-export function withObjectsOf(git: GitContext, commonDir: string): GitContext {
-  return extendGit(git, { pins: { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoteName(join(commonDir, "objects")) } });
 }

@@ -4,7 +4,7 @@ import { listTree, readSmallFile } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
 import { isObjectId } from "../objects.js";
 import { findLeftBehind, readReflog } from "./reflog.js";
-import { type Head, listRefs, PER_WORKTREE, type Refs } from "./refs.js";
+import { type Head, PER_WORKTREE, type Refs, readRefs } from "./refs.js";
 
 /** A way to commits that goes when the tree does. */
 export interface Tip {
@@ -49,9 +49,9 @@ export async function findTips(repository: Repository, head: Head, starts: reado
 }
 
 async function listOwnRefs({ kind, git, gitDir, isReftable }: Repository): Promise<Refs> {
-  if (kind === "clone") return listRefs(git, [], { strict: true });
+  if (kind === "clone") return readRefs(git, [], { strict: true });
   const mayHaveRefs = isReftable || (await listTree(gitDir, "refs")).some((entry) => entry.kind !== "folder");
-  return mayHaveRefs ? listRefs(git, PER_WORKTREE, { strict: true }) : new Map();
+  return mayHaveRefs ? readRefs(git, PER_WORKTREE, { strict: true }) : new Map();
 }
 
 async function findLinkedWorktrees(gitDir: string): Promise<{ tips: string[]; dependents: string[] }> {

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import type { GitSetting } from "../../runner.js";
+import { formatConfig } from "../../verbs/config.js";
 import { readSmallFile } from "../disk.js";
 import { listSettings, operatorGit } from "../guard/settings.js";
 import { foldersAbove } from "../names.js";
@@ -50,13 +51,5 @@ export async function defuse(filesDir: string, manifest: Manifest, options: Call
 }
 
 function harmlessConfig(settings: readonly GitSetting[]): string {
-  const quote = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
-  return settings
-    .filter(([key, value]) => HARMLESS_SETTING.test(key) && !/::|\n|^-/.test(value))
-    .map(([key, value]) => {
-      const [section, ...middle] = key.split(".");
-      const name = middle.pop();
-      return `[${section}${middle.length > 0 ? ` ${quote(middle.join("."))}` : ""}]\n\t${name} = ${quote(value)}\n`;
-    })
-    .join("");
+  return formatConfig(settings.filter(([key, value]) => HARMLESS_SETTING.test(key) && !/::|\n|^-/.test(value)));
 }

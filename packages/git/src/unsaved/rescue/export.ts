@@ -3,13 +3,13 @@ import { join, resolve } from "node:path";
 import { TreeleaseError, toTreeleaseError } from "@treelease/resource-contract";
 import { mapConcurrently, syncPath, unlessMissing } from "@treelease/system";
 import { extendGit, type GitContext, runGit } from "../../runner.js";
+import { withObjectsOf } from "../../verbs/copy-objects.js";
 import type { WorkTree } from "../../work-tree.js";
 import { DISK_CONCURRENCY, listTree, withScratch } from "../disk.js";
-import { formatConfig, withRepository } from "../guard/repository.js";
+import { storageConfig, withRepository } from "../guard/repository.js";
 import { storeGit } from "../guard/settings.js";
 import { idsOf } from "../history/commits.js";
-import { listRefs, listRevisions } from "../history/refs.js";
-import { withObjectsOf } from "../history/survivors.js";
+import { listRevisions, readRefs } from "../history/refs.js";
 import { joinNames, pathIn } from "../names.js";
 import { lookUpObjects } from "../objects.js";
 import { listPaths } from "../summary.js";
@@ -79,7 +79,7 @@ async function publish(
 /** Bundles what lies beyond the start and the remote. A bundle needs refs, which a scratch repository lends. */
 async function writeBundle(source: GitContext, commonDir: string, manifest: Manifest, file: string): Promise<boolean> {
   const { tips, head, start } = manifest;
-  const remote = await listRefs(source, ["refs/remotes/"]);
+  const remote = await readRefs(source, ["refs/remotes/"]);
   const known = (await lookUpObjects(source, [start, ...new Set(remote.values())])).flatMap(
     (object) => object?.id ?? [],
   );
@@ -89,7 +89,7 @@ async function writeBundle(source: GitContext, commonDir: string, manifest: Mani
     for (const folder of ["objects", "refs"]) await mkdir(join(dir, folder));
     await writeFile(
       join(dir, "config"),
-      formatConfig([["extensions.objectformat", head.length === 64 ? "sha256" : "sha1"]]),
+      storageConfig([["extensions.objectformat", head.length === 64 ? "sha256" : "sha1"]]),
     );
     await writeFile(join(dir, "HEAD"), `${head}\n`);
     await unlessMissing(copyFile(join(commonDir, "shallow"), join(dir, "shallow")));

@@ -7,7 +7,7 @@ import { guardedGit } from "../guard/guarded-git.js";
 import { idsOf } from "../history/commits.js";
 import { LFS_OBJECT, lfsMissingFrom } from "../history/lfs.js";
 import { OPERATION_REFS } from "../history/operations.js";
-import { listRefs } from "../history/refs.js";
+import { readRefs } from "../history/refs.js";
 import type { Tip } from "../history/tips.js";
 import { joinNames } from "../names.js";
 import { hashFiles } from "../objects.js";
@@ -85,7 +85,7 @@ async function restoreIndex(git: GitContext, { staged }: Manifest, filesDir: str
  */
 async function restoreRefs(git: GitContext, tree: WorkTree, tips: readonly Tip[]): Promise<void> {
   const isClone = tree.kind === "clone";
-  const existing = await listRefs(git);
+  const existing = await readRefs(git);
   // A new clone's branches hold nothing of their own, and a paused rebase expects its branch where it was.
   const current = `refs/heads/${await gitText(git, { verb: "branch", flags: ["--show-current"] })}`;
   const isFree = (ref: string): boolean =>

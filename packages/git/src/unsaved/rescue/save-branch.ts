@@ -3,7 +3,7 @@ import { runGit } from "../../runner.js";
 import type { WorkTree } from "../../work-tree.js";
 import { withRepository } from "../guard/repository.js";
 import { findUnpushedLfs, lfsMissingFrom } from "../history/lfs.js";
-import { idsUnder, listRefs, listRevisions } from "../history/refs.js";
+import { idsUnder, listRevisions, readRefs } from "../history/refs.js";
 import type { SaveBranchOptions } from "../types.js";
 import { countUnpushed } from "../unpushed.js";
 import { copyLfsObjects } from "./copy.js";
@@ -16,7 +16,7 @@ import { copyCommits, durableGit, fetchLocally, syncRefFolders } from "./transfe
 export function saveBranch(tree: WorkTree, options: SaveBranchOptions): Promise<string | undefined> {
   const { branch, fallbackBranch, survivor } = options;
   return withRepository(tree, options, async (repository) => {
-    const ownRefs = await listRefs(repository.git);
+    const ownRefs = await readRefs(repository.git);
     const tip = ownRefs.get(`refs/heads/${branch}`);
     if (tip === undefined || (await countUnpushed(repository, tip, ownRefs, options)) === 0) return undefined;
 
@@ -30,7 +30,7 @@ export function saveBranch(tree: WorkTree, options: SaveBranchOptions): Promise<
     await copyCommits(git, repository.source, [tip]);
     await syncRefFolders(survivor, []);
 
-    const branches = await listRefs(git, ["refs/heads/"]);
+    const branches = await readRefs(git, ["refs/heads/"]);
     const names = [branch, fallbackBranch, `${fallbackBranch}-${tip.slice(0, 8)}`];
     for (const name of names) {
       const id = branches.get(`refs/heads/${name}`);
@@ -42,7 +42,7 @@ export function saveBranch(tree: WorkTree, options: SaveBranchOptions): Promise<
       await runGit(git, { verb: "check-ref-format", operands: [ref] });
       // A fetch without `+` is git's own test: fast-forward only, and not checked out, rebased or bisected anywhere.
       const { exitCode, stderr } = await fetchLocally(git, survivor, [`${tip}:${ref}`], [0, 1, 128]);
-      if (exitCode === 0 && (await listRefs(git, [ref])).get(ref) === tip) {
+      if (exitCode === 0 && (await readRefs(git, [ref])).get(ref) === tip) {
         await syncRefFolders(survivor, [ref]);
         return name;
       }

@@ -5,7 +5,7 @@ import type { GitContext } from "../../runner.js";
 import type { WorkTree } from "../../work-tree.js";
 import { type Repository, withRepository } from "../guard/repository.js";
 import { idsOf } from "../history/commits.js";
-import { listRefs } from "../history/refs.js";
+import { readRefs } from "../history/refs.js";
 import type { Tip } from "../history/tips.js";
 import { listPaths } from "../summary.js";
 import type { SavedLocation, SavedWork, SaveOptions, UnsavedInspection } from "../types.js";
@@ -32,7 +32,7 @@ export async function saveUnsaved(
     const keep = (): Promise<void> => keepTips(git, repository, manifest.tips, refPrefix);
     if ((await findManifest(filesDir))?.fingerprint === manifest.fingerprint) await keep();
     else {
-      const before = await listRefs(git, [refPrefix]);
+      const before = await readRefs(git, [refPrefix]);
       await publishFolder(filesDir, (staging) => writeTo(staging).then(keep)).catch(async (error: unknown) => {
         // Refs that an earlier attempt wrote may be all that is left of it. If undoing fails, more is kept, not less.
         if (before.size === 0) await deleteRefs({ ...git, signal: undefined }, refPrefix).catch(() => {});
@@ -64,7 +64,7 @@ export async function dropSaved({ refPrefix }: Pick<SavedWork, "refPrefix">, opt
 }
 
 async function keepTips(git: GitContext, repository: Repository, tips: Tip[], refPrefix: string): Promise<void> {
-  const existing = await listRefs(git);
+  const existing = await readRefs(git);
   if (repository.commonDir !== git.cwd) await copyCommits(git, repository.source, idsOf(tips));
   else {
     const known = [...existing].filter(([name]) => !name.startsWith(refPrefix)).map(([, id]) => id);
@@ -84,7 +84,7 @@ async function keepTips(git: GitContext, repository: Repository, tips: Tip[], re
 
 async function deleteRefs(git: GitContext, refPrefix: string): Promise<void> {
   await clearOwnLocks(git.cwd, refPrefix);
-  const names = [...(await listRefs(git, [refPrefix])).keys()];
+  const names = [...(await readRefs(git, [refPrefix])).keys()];
   await updateRefs(
     git,
     names.map((name) => [name, undefined] as const),
