@@ -61,6 +61,30 @@ describe.each([
     );
   });
 
+  it("starts anew when the remote has deleted a branch that the checkout still tracks", async () => {
+    const t = await setUp();
+    const merged = await t.push({ g: "1" }, "fix/login");
+    await git(t.checkout, "fetch", "-q");
+    await git(t.remote, "branch", "-D", "fix/login");
+    const head = await t.push({ g: "1", h: "2" });
+    expect((await t.acquire(mode, { params: { branch: "fix/login" } })).data.commit).toBe(head);
+    expect(await git(t.checkout, "rev-parse", "origin/fix/login")).toBe(merged);
+  });
+
+  it("counts steps back from the remote's meaning of a base, and says when a branch overrides one", async () => {
+    const t = await setUp();
+    const wanted = await t.push({ f: "two\n" });
+    await t.push({ f: "three\n" });
+    expect((await t.acquire(mode, { params: { base: "main~1" } })).data).toMatchObject({
+      commit: wanted,
+      base: "origin/main~1",
+    });
+    const own = await t.push({ g: "1" }, "topic");
+    const { data } = await t.acquire(mode, { owner: ownerOf("w2"), params: { branch: "topic", base: "main" } });
+    expect(data.commit).toBe(own);
+    expect(t.log()).toMatch(/topic exists.*does not start from main/);
+  });
+
   it("takes over a failed Work's workspace where it is, and refuses a live one's by name", async () => {
     const t = await setUp();
     const params = { branch: "fix/login" };

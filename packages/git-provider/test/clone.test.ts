@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { commitFiles, git, sh } from "@treelease/fixtures";
+import { addSubmodule, commitFiles, git, sh } from "@treelease/fixtures";
 import { describe, expect, it } from "vitest";
 import { ownerOf, setUp } from "./harness.js";
 
@@ -109,6 +109,21 @@ describe("a sandboxed request", () => {
     expect(existsSync(join(t.root, "ran"))).toBe(false);
   });
 
+  it("gets the checkout's submodules, and none that a sandbox declared", async () => {
+    const t = await setUp();
+    await addSubmodule(t);
+    await sh(t.root, "git init -q private; cd private; echo key > key; git add key; git commit -qm Key");
+    const request = { sandboxed: true, params: { branch: "b" } };
+    const first = await t.acquire("clone", request);
+    await sh(first.dir, `git -c protocol.file.allow=always submodule -q add "$FROM" loot; git commit -qm Loot`, {
+      FROM: join(t.root, "private"),
+    });
+    await t.finish();
+    const hostEnv = { GIT_ALLOW_PROTOCOL: "file" };
+    const { dir } = await t.acquire("clone", { ...request, hostEnv, owner: ownerOf("w2") });
+    expect(await sh(dir, "find sub loot -type f ! -name .git")).toBe("sub/s");
+  });
+
   it("keeps what a sandbox wrote away from requests outside one", async () => {
     const t = await setUp();
     await t.acquire("clone", { sandboxed: true, params: { branch: "b" } });
@@ -133,5 +148,28 @@ describe("a checkout with a filter and excludes of its own", () => {
     const { dir } = await t.acquire("clone");
     await commitFiles(dir, { secret: "plain", local: "x" });
     expect(await sh(dir, "git cat-file blob HEAD:secret; git ls-files local")).toBe("cynva");
+  });
+
+  it("never lets a clone commit plain text when the filter needs a file that only the checkout has", async () => {
+    const t = await setUp();
+    await sh(
+      t.checkout,
+      `echo 'tr a-z n-za-m' > .git/rot; git config filter.rot.clean 'sh .git/rot'
+       echo 'secret filter=rot' > .git/own-attributes; git config core.attributesFile .git/own-attributes`,
+    );
+    const { dir } = await t.acquire("clone");
+    await expect(commitFiles(dir, { secret: "plain" })).rejects.toThrow(/filter 'rot' failed/);
+  });
+
+  it("gives a clone the hooks of the user's template, and a sandbox none", async () => {
+    const t = await setUp();
+    await sh(
+      t.root,
+      `mkdir -p template/hooks; printf '#!/bin/sh\\necho refused; exit 1\\n' > template/hooks/pre-commit
+       chmod +x template/hooks/pre-commit; git -C r config init.templateDir "$PWD/template"`,
+    );
+    await expect(commitFiles((await t.acquire("clone")).dir, { g: "1" })).rejects.toThrow(/refused/);
+    const { dir } = await t.acquire("clone", { owner: ownerOf("w2"), sandboxed: true });
+    expect(await sh(dir, "ls .git/hooks")).toBe("");
   });
 });

@@ -28,6 +28,18 @@ describe("copy", () => {
     expect(t.log()).toMatch(/Not copying absent.*Not copying \.env/s);
   });
 
+  it("keeps what setup added to a copy, and runs setup again when it has to replace that", async () => {
+    const t = await setUp({ config: { copy: [".env"], setup: "echo SETUP=1 >> .env" } });
+    await sh(t.checkout, "echo A=1 > .env");
+    const { dir } = await t.acquire("work");
+    expect((await t.acquire("work")).data).toMatchObject({ copied: [], setup: "current" });
+    expect(await sh(dir, "cat .env")).toBe("A=1\nSETUP=1");
+    await sh(t.checkout, "echo A=2 > .env");
+    expect((await t.acquire("work")).data).toMatchObject({ copied: [".env"], setup: "ran" });
+    expect(await sh(dir, "cat .env")).toBe("A=2\nSETUP=1");
+    expect((await t.finish()).rescueId).toBeUndefined();
+  });
+
   it("never writes through a link", async () => {
     const t = await setUp({ config: { copy: [".env", "scratch/key", "scratch/sub/key"] } });
     const { dir } = await t.acquire("work");

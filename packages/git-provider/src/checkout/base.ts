@@ -82,16 +82,18 @@ async function resolveBaseBranch(
 /** A name means what the remote has under it, and else what the checkout has. */
 async function resolveNamedBase(job: Job, facts: Facts, base: string, request: BaseRequest): Promise<Base> {
   const { fetch, alsoFetch = [], alsoResolve = [] } = request;
-  const name = base.replace(/^refs\/remotes\//, "").startsWith(`${job.config.remote}/`)
-    ? `refs/heads/${base.replace(/^refs\/remotes\//, "").slice(job.config.remote.length + 1)}`
-    : base;
+  // `main~1` is one step back from whatever `main` means.
+  const [, stem = "", steps = ""] = /^([^~^]*)(.*)$/.exec(base) ?? [];
+  const [short, prefix] = [stem.replace(/^(refs\/)?remotes\//, ""), `${job.config.remote}/`];
+  const name = short.startsWith(prefix) ? `refs/heads/${short.slice(prefix.length)}` : stem;
   const branch = name.replace(/^refs\/heads\//, "");
-  const local = (await readCommits(job, [base])).get(base);
-  const isFixed = /^HEAD$|[~^]/.test(base) || (/^[0-9a-f]{7,}$/.test(base) && local?.startsWith(base) === true);
+  const isFixed =
+    stem === "HEAD" ||
+    (/^[0-9a-f]{4,}$/.test(stem) && (await readCommits(job, [stem])).get(stem)?.startsWith(stem) === true);
 
-  let candidates = isFixed ? [base] : [trackingRef(job, branch), base];
+  let stems = isFixed ? [stem] : [trackingRef(job, branch), stem];
   const fetchNamed = async (): Promise<void> => {
-    if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(base)) return fetchShared(job, base, alsoFetch);
+    if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(stem)) return fetchShared(job, stem, alsoFetch);
     const names = name.startsWith("refs/") ? [name] : [`refs/heads/${name}`, `refs/tags/${name}`];
     const [match, other] = await listRemoteRefs(job.git, remoteRequest(job), names);
     if (other) {
@@ -100,14 +102,14 @@ async function resolveNamedBase(job: Job, facts: Facts, base: string, request: B
       });
     }
     if (!match) {
-      candidates = [base];
+      stems = [stem];
       return fetchBaseBranch(job, facts, alsoFetch).catch(() => {});
     }
     const [ref, id] = match;
     // Only a branch has a place of its own in the checkout. For any other ref its objects are enough.
     const isBranch = ref.startsWith("refs/heads/");
     await fetchShared(job, isBranch ? trackingRefspec(job, branch) : ref, alsoFetch);
-    candidates = [isBranch ? trackingRef(job, branch) : id];
+    stems = [isBranch ? trackingRef(job, branch) : id];
   };
   const freshness = !isFixed
     ? await askRemote(job, facts, fetch, fetchNamed)
@@ -115,13 +117,14 @@ async function resolveNamedBase(job: Job, facts: Facts, base: string, request: B
       ? await askRemote(job, facts, fetch, () => fetchBaseBranch(job, facts, alsoFetch))
       : { fetched: false };
 
+  const candidates = stems.map((each) => each + steps);
   const commits = await readCommits(job, [...candidates, ...alsoResolve]);
   const found = firstFound(candidates, commits);
   if (found)
     return {
       ...freshness,
       ...found,
-      label: found.label === found.commit ? base : found.label,
+      label: /^[0-9a-f]{40}/.test(found.label) ? base : found.label,
       branch: undefined,
       commits,
     };

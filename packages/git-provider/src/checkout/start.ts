@@ -1,8 +1,9 @@
-import { TreeleaseError } from "@treelease/resource-contract";
+import { listRemoteRefs } from "@treelease/git";
+import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
 import type { Job } from "../job.js";
 import { type Base, type BaseRequest, resolveBase } from "./base.js";
 import type { Facts } from "./facts.js";
-import { knownBaseBranch, trackingRef, trackingRefspec } from "./remote.js";
+import { knownBaseBranch, remoteRequest, trackingRef, trackingRefspec } from "./remote.js";
 
 /** Where a new workspace starts. */
 export interface Start {
@@ -37,9 +38,24 @@ export async function resolveStart(
 
   const blocker = parents.find((parent) => base.commits.has(`refs/heads/${parent}`));
   if (blocker !== undefined) throw blockedBranchError(name, blocker);
-  const [local, remote] = [base.commits.get(`refs/heads/${name}`), base.commits.get(trackingRef(job, name))];
+  const local = base.commits.get(`refs/heads/${name}`);
+  const tracked = local ? undefined : base.commits.get(trackingRef(job, name));
+  const remote = tracked && base.fetched && (await wasDeleted(job, name)) ? undefined : tracked;
   const from = local ? "local" : remote ? "remote" : "base";
+  if (request.base !== undefined && from !== "base") {
+    job.log(`The branch ${name} exists, so it stays at its own commit and does not start from ${request.base}.\n`);
+  }
   return { commit: local ?? remote ?? base.commit, base, mergeTarget, branch: { name, from } };
+}
+
+/** We never prune, so a remote-tracking branch can outlast its branch, as it does once a pull request is merged. */
+async function wasDeleted(job: Job, branch: string): Promise<boolean> {
+  const found = await listRemoteRefs(job.git, remoteRequest(job), [`refs/heads/${branch}`]).catch(() =>
+    throwIfAborted(job.signal),
+  );
+  if (!found || found.size > 0) return false;
+  job.log(`${job.config.remote} no longer has the branch ${branch}, so it starts anew.\n`);
+  return true;
 }
 
 export function blockedBranchError(branch: string, blocker: string): TreeleaseError {

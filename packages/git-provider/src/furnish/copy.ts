@@ -6,7 +6,8 @@ import { isCleanRelativePath } from "../config/paths.js";
 import type { Job } from "../job.js";
 import type { Site } from "../site/site.js";
 import { type CopySource, findCopySources } from "./copy-sources.js";
-import { addPlaced, readPlaced } from "./placed.js";
+import { addPlaced, type Placed, readPlacedRecord } from "./placed.js";
+import { setupStampOf } from "./setup.js";
 import { keepOutOfCommits } from "./uncommittable.js";
 
 interface Copy {
@@ -16,13 +17,15 @@ interface Copy {
   path: string;
   fingerprint: string;
   isCurrent: boolean;
+  /** Setup wrote or changed the file that this replaces. */
+  undoesSetup: boolean;
 }
 
 /** Copies the checkout's local files into a workspace, and returns those that it wrote. An edited copy is never overwritten. */
 export async function copyLocalFiles(job: Job, site: Site, { isNew }: { isNew: boolean }): Promise<string[]> {
   const sources = await findCopySources(job);
   if (sources.length === 0) return [];
-  const placed = await readPlaced(job.services, site);
+  const placed = await readPlacedRecord(job.services, site);
   const planned = (await mapConcurrently(sources, 8, (source) => planCopy(job, site, source, placed, isNew))).flat();
   const due = planned.filter(({ isCurrent }) => !isCurrent);
   const safe = await keepOutOfCommits(
@@ -31,6 +34,7 @@ export async function copyLocalFiles(job: Job, site: Site, { isNew }: { isNew: b
     due.map(({ path }) => path),
   );
   const copies = due.filter(({ path }) => safe.has(path));
+  if (copies.some(({ undoesSetup }) => undoesSetup)) await rm(setupStampOf(site), { force: true });
   const written: Fingerprints = {};
   try {
     await mapConcurrently(copies, 8, async (copy) => {
@@ -38,7 +42,7 @@ export async function copyLocalFiles(job: Job, site: Site, { isNew }: { isNew: b
       written[copy.path] = copy.fingerprint;
     });
   } finally {
-    await addPlaced(job.services, site, written);
+    await addPlaced(job.services, site, written, written);
   }
   const paths = copies.map(({ path }) => path);
   if (paths.length > 0) job.log(`Copied ${paths.length > 10 ? `${paths.length} files` : paths.join(", ")}.\n`);
@@ -49,7 +53,7 @@ async function planCopy(
   job: Job,
   site: Site,
   source: CopySource,
-  placed: Fingerprints,
+  { files, sources }: Placed,
   isNew: boolean,
 ): Promise<Copy[]> {
   const skip = (why: string): Copy[] => {
@@ -69,10 +73,13 @@ async function planCopy(
     existing && fingerprintFile(join(site.dir, path)),
   ]);
   if (fingerprint === undefined) return skip("it is gone from the checkout");
-  const isOurs = existing === undefined || present === placed[path];
+  const isOurs = existing === undefined || present === files[path];
   if (!isOurs && !isNew && present !== fingerprint) return skip("the workspace's own differs, and is left as it is");
-  const isCurrent = present === fingerprint && (!isOurs || ((existing?.mode ?? 0) & 0o777) === source.mode);
-  return [{ from, path, fingerprint, isCurrent }];
+  const undoesSetup = existing !== undefined && isOurs && present !== sources[path];
+  const isCurrent =
+    (undoesSetup && sources[path] === fingerprint) ||
+    (present === fingerprint && (!isOurs || ((existing?.mode ?? 0) & 0o777) === source.mode));
+  return [{ from, path, fingerprint, isCurrent, undoesSetup }];
 }
 
 /** The real path that a folder has, or will have once it is made; `undefined` if a file or a dangling link is in the way. */

@@ -1,4 +1,6 @@
-import { initSubmodules, pointHead } from "@treelease/git";
+import { join } from "node:path";
+import { type DeclaredSubmodule, initSubmodules, pointHead, readConfig } from "@treelease/git";
+import { pathExists } from "@treelease/system";
 import { type Job, markedGit } from "../job.js";
 import { attachClone, pointClone } from "./clone.js";
 import type { Blueprint, Tree } from "./tree.js";
@@ -21,6 +23,21 @@ export async function attachTree(
   else await pointHead(git, gitDir, { commit: blueprint.commit, branch });
 
   if (!job.config.submodules) return 0;
-  const sources = [job.checkout.gitDir, job.checkout.commonDir];
-  return initSubmodules(git, { sources, ownObjects: site.kind === "clone", timeoutMs: job.config.fetchTimeoutMs });
+  return initSubmodules(git, {
+    sources: [job.checkout.gitDir, job.checkout.commonDir],
+    ownObjects: site.kind === "clone",
+    timeoutMs: job.config.fetchTimeoutMs,
+    isWanted: job.sandboxed ? (submodule) => isDeclaredByCheckout(job, submodule) : undefined,
+  });
+}
+
+/** A sandbox may have written the branch's `.gitmodules`, and must not choose what the host's credentials fetch for it. */
+async function isDeclaredByCheckout({ git, checkout, log }: Job, { name, url }: DeclaredSubmodule): Promise<boolean> {
+  const file = join(checkout.dir, ".gitmodules");
+  const trusted = (await pathExists(file)) ? (await readConfig(git, file)).get(`submodule.${name}.url`) : undefined;
+  if (trusted !== undefined && trusted === url) return true;
+  log(
+    `Not checking out the submodule ${JSON.stringify(name)}: the checkout's .gitmodules does not have it at that URL.\n`,
+  );
+  return false;
 }

@@ -1,4 +1,4 @@
-import { appendFile, cp, lstat, readFile, rm } from "node:fs/promises";
+import { appendFile, cp, lstat, readFile, realpath, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import {
   formatConfig,
@@ -6,6 +6,7 @@ import {
   installLfsHooks,
   moveIndex,
   readRemoteUrls,
+  resolveConfigPath,
   withoutCredentials,
   writeGitFiles,
 } from "@treelease/git";
@@ -58,6 +59,7 @@ export async function attachClone(
     moveIndex(indexOf(tree), join(gitDir, "index")),
   ]);
   await pointClone(job, tree, blueprint, branch);
+  if (!job.sandboxed) await copyTemplateHooks(job, facts, gitDir);
   const keys = join(commonDir, "git-crypt");
   if (!job.sandboxed && (await pathExists(keys))) await cp(keys, join(gitDir, "git-crypt"), { recursive: true });
   if (facts.config.get("filter.lfs.clean") && (await pathExists(join(commonDir, "lfs")))) {
@@ -101,12 +103,8 @@ export function sandboxNeedsOf({ dir }: Site): SandboxNeeds {
 }
 
 /** A filter that the checkout has and the sandbox lacks would let it commit what the filter encrypts as plain text. */
-export function assertFiltersFitSandbox({ checkout }: Job, { config, customFilters }: Facts): void {
-  const isLocal = (driver: string): boolean =>
-    config.entries.some(
-      ({ scope, key }) => (scope === "local" || scope === "worktree") && key.startsWith(`filter.${driver}.`),
-    );
-  const driver = customFilters.find(isLocal);
+export function assertFiltersFitSandbox({ checkout }: Job, facts: Facts): void {
+  const [driver] = ownFilters(facts);
   if (driver === undefined) return;
   throw new TreeleaseError(
     "resource_unsupported",
@@ -117,10 +115,36 @@ export function assertFiltersFitSandbox({ checkout }: Job, { config, customFilte
   );
 }
 
-function carriedSettings({ sandboxed }: Job, { config, customFilters }: Facts): GitSetting[] {
-  // A required filter with no command refuses the files that it covers.
-  const refusing = customFilters.map((driver): GitSetting => [`filter.${driver}.required`, "true"]);
-  return [...config.matching(CARRIED), ...(sandboxed ? refusing : config.matching(CARRIED_OUTSIDE_SANDBOX))];
+function carriedSettings({ sandboxed, checkout }: Job, facts: Facts): GitSetting[] {
+  const { config, customFilters } = facts;
+  // Git stores a file as it is when its filter is missing or fails, unless the filter is required.
+  const required = (driver: string): GitSetting => [`filter.${driver}.required`, "true"];
+  if (sandboxed) return [...config.matching(CARRIED), ...customFilters.map(required)];
+
+  const attributesFile = config.get("core.attributesfile");
+  const own = ownFilters(facts);
+  return [
+    ...config.matching(CARRIED),
+    // A required filter needs a command for each direction.
+    ...own.flatMap((driver) => ["clean", "smudge"].map((way): GitSetting => [`filter.${driver}.${way}`, "cat"])),
+    ...config.matching(CARRIED_OUTSIDE_SANDBOX),
+    ...own.map(required),
+    ...(attributesFile ? [["core.attributesFile", resolveConfigPath(attributesFile, checkout.dir)] as const] : []),
+  ];
+}
+
+/** The filters that the checkout itself defines. Their commands may need files that only it has. */
+function ownFilters({ config, customFilters }: Facts): string[] {
+  const own = config.entries.filter(({ scope }) => scope === "local" || scope === "worktree");
+  return customFilters.filter((driver) => own.some(({ key }) => key.startsWith(`filter.${driver}.`)));
+}
+
+/** The hooks that `git clone` would install from the user's template, such as a check for secrets. */
+async function copyTemplateHooks({ env, checkout }: Job, { config }: Facts, gitDir: string): Promise<void> {
+  const template = env.GIT_TEMPLATE_DIR ?? config.get("init.templatedir");
+  if (!template) return;
+  const hooks = await unlessMissing(realpath(join(resolveConfigPath(template, checkout.dir), "hooks")));
+  if (hooks) await cp(hooks, join(gitDir, "hooks"), { recursive: true });
 }
 
 async function remoteSettings(job: Job, { hasRemote, config, isPartial }: Facts): Promise<GitSetting[]> {
