@@ -14,6 +14,7 @@ import { planSite } from "../site/site.js";
 import { type Blueprint, drawBlueprint } from "../site/tree.js";
 import { discardSpare, discardSpares } from "./discard.js";
 import {
+  commonSlotOf,
   draftSpare,
   isUsable,
   listSlot,
@@ -47,8 +48,9 @@ export function fillSlot(request: Job, shape: Shape, fetch: "try" | "never"): Pr
   const job: Job = { ...request, purpose: "spare" };
   const { services, config, scopeId, checkout, signal } = job;
   const slot = slotOf(job, shape);
+  const common = commonSlotOf(slot);
   return withLock(
-    services.lockPath("fill", slot),
+    services.lockPath("fill", common),
     { signal, timeoutMs: BUILD_WAIT_MS, what: "spares being made" },
     async () => {
       const facts = await readFacts(job);
@@ -57,7 +59,7 @@ export function fillSlot(request: Job, shape: Shape, fetch: "try" | "never"): Pr
       if (config.pool) await updateTemplate(job, shape.kind, blueprint, commit);
       await discardSpares(
         services,
-        (spare) => spare.slot === slot && spare.isReady && spare.treeKey !== blueprint.treeKey,
+        (spare) => [slot, common].includes(spare.slot) && spare.isReady && spare.treeKey !== blueprint.treeKey,
         job.env,
       );
 
@@ -68,7 +70,7 @@ export function fillSlot(request: Job, shape: Shape, fetch: "try" | "never"): Pr
       // Bounded, as acquisitions may take them as fast as they are made.
       while (made.length < config.spares && (await countReady()) < config.spares) {
         const startedAt = performance.now();
-        made.push(await buildSpare(job, shape, slot, blueprint));
+        made.push(await buildSpare(job, shape, common, blueprint));
         services.emit({
           type: "spare_ready",
           scopeId,

@@ -37,6 +37,7 @@ export interface Shape {
   folders: readonly string[] | undefined;
 }
 
+const COMMON_SLOT_LENGTH = 16;
 const LAPSE_MS = 7 * 86_400_000;
 
 export function createSpareStore(dir: string): RecordStore<Spare> {
@@ -52,9 +53,11 @@ export function createSpareStore(dir: string): RecordStore<Spare> {
   });
 }
 
+/** A scope's slot, for the trees that it has used. Its name starts with that of the slot that every scope draws on. */
 export function slotOf({ scopeId, checkout, config, sandboxed, grantedEnv }: Job, { kind, folders }: Shape): string {
   const { setup, setupWhen, teardown, copy, worktreeInclude, dotenv, sign, submodules } = config;
   const preparation = config.preparesSpares && [
+    scopeId,
     setup,
     setupWhen,
     teardown,
@@ -65,10 +68,13 @@ export function slotOf({ scopeId, checkout, config, sandboxed, grantedEnv }: Job
     submodules,
     grantedEnv,
   ];
-  return digestOf(
-    [scopeId, checkout.dir, kind, kind === "clone" && config.remote, folders, sandboxed, config.pool, preparation],
-    16,
-  );
+  const shape = [checkout.dir, kind, kind === "clone" && config.remote, folders, sandboxed, config.pool, preparation];
+  return digestOf(shape, COMMON_SLOT_LENGTH) + digestOf(scopeId, 16);
+}
+
+/** Where trees go that no owner has had. */
+export function commonSlotOf(slot: string): string {
+  return slot.slice(0, COMMON_SLOT_LENGTH);
 }
 
 /** The record of a spare that is about to be made. */
@@ -85,7 +91,9 @@ export function idOf({ slot, site }: Pick<Spare, "slot" | "site">): string {
 }
 
 export async function listSlot(services: Services, slot: string): Promise<Spare[]> {
-  const ids = (await services.spares.ids()).filter((id) => id.startsWith(slot));
+  const ids = (await services.spares.ids()).filter(
+    (id) => id.startsWith(`${slot}-`) || id.startsWith(`${commonSlotOf(slot)}-`),
+  );
   const spares = await Promise.all(ids.map((id) => services.spares.read(id).catch(() => undefined)));
   return spares.filter((spare) => spare !== undefined);
 }
