@@ -13,6 +13,7 @@ import {
 } from "@treelease/resource-contract";
 import { unlessMissing } from "@treelease/system";
 import type { Lease } from "../ledger/lease.js";
+import { parseDotenv } from "./dotenv.js";
 
 const NO_SIGNING = gitSettingsEnv([
   ["commit.gpgsign", "false"],
@@ -47,8 +48,8 @@ async function readDotenv(path: string): Promise<Env> {
       hint: "Move large values to files of their own, and name those in copy.",
     });
   }
-  const [{ parse }, text] = await Promise.all([import("dotenv"), readUserText(path)]);
-  return filterEnv(withoutGitRepositoryEnv(parse(text)), (name) => isValidEnvName(name) && !isReservedEnvName(name));
+  const values = await parseDotenv(await readUserText(path));
+  return filterEnv(withoutGitRepositoryEnv(values), (name) => isValidEnvName(name) && !isReservedEnvName(name));
 }
 
 /** A text file that a person wrote. In any encoding but UTF-8 it would be misread without a sign, so it is refused. */
