@@ -1,4 +1,4 @@
-import type { RunResult, RunWorkspace } from "@treelease/executor";
+import type { RunObservation, RunResult, RunWorkspace } from "@treelease/executor";
 import type {
   Changes,
   DamagedInfo,
@@ -32,9 +32,12 @@ import type { Storage } from "./storage/api.js";
 
 /** What a program can give a host, and a file cannot. */
 export interface Injectables {
-  /** The runtime's own record of its owners. Default: the host's run journal. It needs a `statusId`. */
+  /** The runtime's own record of its owners. Default: the host's run journal. */
   status?: ResourceStatusFunc | undefined;
-  /** A stable name for `status`. Only a host with this name judges the leases acquired under it. */
+  /**
+   * A stable name for `status`. Only a host with this name judges the leases acquired under it.
+   * Default, given a `stateDir`: `runtime`.
+   */
   statusId?: string | undefined;
   /** Reconcile and sweep on timers, which never keep the process alive. Default: true. */
   background?: boolean | undefined;
@@ -71,6 +74,10 @@ export interface Host extends Storage, AsyncDisposable {
   run(request: RunRequest): Promise<RunReport>;
   /** Waits for a run that any process started, and finishes it. `undefined` when there is no such run. */
   adopt(owner: ResourceOwner, options?: { signal?: AbortSignal | undefined }): Promise<RunReport | undefined>;
+  /** Stops a run that any process started, and finishes it. One that has ended keeps its result. */
+  cancel(owner: ResourceOwner): Promise<RunReport | undefined>;
+  /** A run's state now. Its `execution` and `excluded` are what a `status` function needs. */
+  observe(owner: ResourceOwner): Promise<RunObservation | undefined>;
 
   /** The git provider's leases, whoever judges them. */
   list(options?: { inspect?: boolean | undefined; signal?: AbortSignal | undefined }): Promise<LeaseListing>;

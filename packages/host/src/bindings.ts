@@ -8,6 +8,7 @@ import {
   withoutGitRepositoryEnv,
 } from "@treelease/resource-contract";
 import { digestOf } from "@treelease/system";
+import type { BindOptions } from "./api.js";
 import type { BindingConfig, HostConfig, ResourceConfig } from "./config/types.js";
 
 export const DEFAULT_NAME = "default";
@@ -20,12 +21,24 @@ export interface DeclaredBinding {
   binding: BindingConfig;
 }
 
+export interface Refusal {
+  error: TreeleaseError;
+  /** The binding can still be used without a sandbox. */
+  isForSandbox: boolean;
+}
+
+export interface BoundBinding {
+  binding: BindingConfig;
+  /** A request can add a sandbox, and never takes the binding's away. */
+  sandboxed: boolean;
+}
+
 export interface BindingsSetup {
   config: Pick<HostConfig, "bindings" | "scopes" | "reference">;
   /** Set when no operator wrote the bindings: they serve this repository, with the caller's own environment. */
   implicitCheckout?: string | undefined;
   /** Bindings that cannot be used, such as those that an untrusted repository file adds to. */
-  refusals?: ReadonlyMap<BindingConfig, TreeleaseError> | undefined;
+  refusals?: ReadonlyMap<BindingConfig, Refusal> | undefined;
 }
 
 /** Every binding, once, where it is written. It also takes a config that has not been checked. */
@@ -71,12 +84,13 @@ export class Bindings {
   }
 
   /** A missing `default` is a binding without a resource. Any other missing name is a mistake. */
-  find(scopeId: string, name = DEFAULT_NAME): BindingConfig {
+  find(scopeId: string, { binding: name = DEFAULT_NAME, sandbox }: BindOptions): BoundBinding {
     const { bindings, scopes } = this.#setup.config;
     const binding = own(own(scopes, scopeId)?.bindings, name) ?? own(bindings, name);
     const refusal = binding && this.#setup.refusals?.get(binding);
-    if (refusal) throw refusal;
-    if (binding || name === DEFAULT_NAME) return binding ?? {};
+    const sandboxed = Boolean(sandbox || binding?.executor?.sandbox);
+    if (refusal && (sandboxed || !refusal.isForSandbox)) throw refusal.error;
+    if (binding || name === DEFAULT_NAME) return { binding: binding ?? {}, sandboxed };
     throw new TreeleaseError("resource_unavailable", `There is no binding named ${JSON.stringify(name)}.`, {
       hint: "Declare it under bindings, or under the scope's bindings.",
       permanent: true,

@@ -48,14 +48,15 @@ export class HostContext {
 
   constructor(setup: HostSetup) {
     const { config, configDir } = setup;
-    const { env = process.env, now = Date.now, statusId = JOURNAL_STATUS_ID } = config;
+    const { env = process.env, now = Date.now } = config;
+    const statusId = statusIdOf(config);
     const stateDir = setup.stateDir.path;
     this.setup = setup;
     this.stateDir = stateDir;
     this.env = env;
     this.now = now;
     this.poolPath = config.pool && resolvePath(config.pool.path, configDir, env);
-    this.judgeDir = join(stateDir, "judges", config.status ? digestOf(statusId, 16) : "journal");
+    this.judgeDir = join(stateDir, "judges", statusId === JOURNAL_STATUS_ID ? "journal" : digestOf(statusId, 16));
     this.judge = { statusId, status: (owner) => this.statusForPass()(owner) };
     this.calls = new Calls(setup.stateDir.refusal);
     this.events = new Events(now);
@@ -78,13 +79,16 @@ export class HostContext {
     if (config.onEvent) this.events.subscribe(config.onEvent);
   }
 
-  /**
-   * A status function for many questions in a row. The runtime's own answer comes first; the journal answers for
-   * the owners that the host made up itself.
-   */
+  /** A status function for many questions in a row. The runtime's own answer comes first. */
   statusForPass(): ResourceStatusFunc {
-    const ours = journalStatus(this);
     const theirs = this.setup.config.status;
+    const ours = journalStatus(this, { isFallback: theirs !== undefined });
     return theirs ? async (owner) => (await theirs(owner)) ?? ours(owner) : ours;
   }
+}
+
+/** A name without its `status` gets a journal of its own, which must not judge the leases of that `status`. */
+function statusIdOf({ status, statusId }: HostOptions): string {
+  if (status) return statusId ?? "runtime";
+  return statusId === undefined ? JOURNAL_STATUS_ID : `${JOURNAL_STATUS_ID}:${statusId}`;
 }

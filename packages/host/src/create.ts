@@ -47,7 +47,7 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
 export async function openHost(options: ConfigLocation & Omit<Injectables, "configDir"> = {}): Promise<Host> {
   assertSupportedPlatform();
   const { configFile, stateDir, cwd, ...injectables } = options;
-  refuse(findInjectableProblems(injectables));
+  refuse(findInjectableProblems(options));
   const setup = await loadConfig({ configFile, stateDir, cwd }, options.env ?? process.env);
   await makeStateDirPrivate(setup.stateDir);
   const context = new HostContext({ ...setup, config: { ...setup.config, ...injectables } });

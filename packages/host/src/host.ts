@@ -36,6 +36,8 @@ export function hostOf(host: HostContext, { background }: { background: boolean 
       calls.track(async () => (await import("./work/leases.js")).finishLease(host, ref, options)),
     run: async (request) => (await import("./work/run.js")).run(host, request),
     adopt: async (owner, options) => (await import("./work/run.js")).adopt(host, owner, options),
+    cancel: async (owner) => (await import("./work/run.js")).cancel(host, owner),
+    observe: (owner) => calls.track(async () => (await host.executor.get()).observe(owner)),
 
     list: (options) => calls.track(async () => (await providers.git.get()).list(options)),
     get: (ref) => calls.track(async () => (await import("./work/leases.js")).requireGitLease(host, ref)),

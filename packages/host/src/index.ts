@@ -1,8 +1,9 @@
 export type { InitOptions, InitResult, MountResult, PoolStatus, Qualification } from "@treelease/btrfs-pool";
-export type { RunCode, RunResult, RunWorkspace } from "@treelease/executor";
+export type { RunCode, RunObservation, RunResult, RunWorkspace } from "@treelease/executor";
 export type {
   Changes,
   DamagedInfo,
+  GitConfigInput,
   GitData,
   LeaseInfo,
   LeaseListing,
@@ -26,6 +27,23 @@ export type {
   SourceProgress,
   SourceResult,
 } from "@treelease/reference-source";
+export {
+  type ErrorCode,
+  type ExecutionOutcome,
+  isTreeleaseError,
+  type LeaseFate,
+  type OwnerStatus,
+  type ProviderFactory,
+  type Resource,
+  type ResourceBroker,
+  type ResourceOwner,
+  type ResourceProvider,
+  type ResourceRequest,
+  type ResourceStatusFunc,
+  type SweepResult,
+  TreeleaseError,
+  type WorkOutcome,
+} from "@treelease/resource-contract";
 export type {
   BindOptions,
   DaemonOptions,

@@ -1,8 +1,9 @@
+import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { chmod, mkdir, readFile, stat, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createRepository, git, tempDir } from "@treelease/fixtures";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createHost, withWorkspace } from "../src/index.js";
 import { byPrefix } from "../src/prefix.js";
 import { closing, DAY_MS, DONE, FAILED, listProvider, ownerOf, setUp } from "./setup.js";
@@ -24,10 +25,33 @@ describe("bind and finish", () => {
     const host = await (await setUp()).start();
     const { dir } = await host.bind(ownerOf("w", "first")).acquire({ mode: "work" });
     await host.bind(ownerOf("w", "second")).acquire({ mode: "work" });
-    const [fate] = await host.finish(ownerOf("w", "second"), DONE);
-    expect(fate).toMatchObject({ fate: "live", detail: expect.stringContaining('"first"') });
+    const [fate] = await host.finish(ownerOf("w", "first"), DONE);
+    expect(fate).toMatchObject({ fate: "live", detail: expect.stringContaining('"second"') });
     expect(existsSync(dir)).toBe(true);
-    expect(await host.finish(ownerOf("w", "first"), { execution: "failed" })).toMatchObject([{ fate: "removed" }]);
+    expect(await host.finish(ownerOf("w", "second"), { execution: "failed" })).toMatchObject([{ fate: "removed" }]);
+  });
+
+  it("ends an abandoned attempt with its work, but not one that has processes or a workspace of its own", async () => {
+    const host = await (await setUp()).start();
+    const twoAttempts = async (work, mode) => {
+      const first = await host.bind(ownerOf(work, "first")).acquire({ mode });
+      await host.bind(ownerOf(work, "second")).acquire({ mode });
+      return first;
+    };
+    const workspaces = {
+      idle: await twoAttempts("idle", "work"),
+      busy: await twoAttempts("busy", "work"),
+      own: await twoAttempts("own", "fresh"),
+    };
+    const child = spawn("sleep", ["60"], { cwd: "/", env: { ...process.env, ...workspaces.busy.env } });
+    onTestFinished(() => void child.kill());
+    for (const work of Object.keys(workspaces)) await host.finish(ownerOf(work, "second"), DONE);
+    await host.reconcile();
+    expect(Object.values(workspaces).map(({ dir }) => existsSync(dir))).toEqual([
+      false,
+      process.platform === "linux",
+      true,
+    ]);
   });
 
   it("makes a failed work live again when it is started again", async () => {
@@ -80,12 +104,44 @@ describe("a runtime's own status", () => {
     expect(existsSync(await runtime.withWorkspace({}, (workspace) => workspace.dir))).toBe(false);
   });
 
-  it("needs a statusId", async () => {
+  it("needs a statusId only in the state directory that every program shares", async () => {
     const { start } = await setUp();
-    await expect(start({ status: async () => undefined })).rejects.toMatchObject({
-      code: "resource_invalid",
-      message: expect.stringMatching(/statusId/),
+    const status = async () => ({ ...DONE, excluded: true });
+    await expect(start({ status, stateDir: undefined })).rejects.toThrow("statusId");
+    const runtime = await start({ status });
+    await runtime.bind(ownerOf()).acquire({ mode: "fresh" });
+    // A name alone is not that runtime, and has a journal of its own.
+    const named = await start({ statusId: "runtime" });
+    await named.bind(ownerOf("other")).acquire({ mode: "fresh" });
+    for (const host of [named, await start()]) expect((await host.reconcile()).leases).toEqual([]);
+    expect((await runtime.reconcile()).leases).toMatchObject([{ owner: ownerOf(), fate: "removed" }]);
+    expect(await named.finish(ownerOf("other"), DONE)).toMatchObject([{ fate: "removed" }]);
+  });
+
+  it("expires an owner that it has forgotten, but none that the host named or that still runs", async () => {
+    const { start, clock } = await setUp();
+    const host = await start({ statusId: "runtime", status: async () => undefined });
+    const dirOf = ({ dir }) => dir;
+    const forgotten = [
+      await host.withWorkspace({ ...ownerOf("ended"), mode: "work" }, dirOf),
+      dirOf(await host.acquire(ownerOf("held"))),
+    ];
+    const named = [await host.withWorkspace({ workId: "named", mode: "work" }, dirOf), dirOf(await host.acquire())];
+    await host.withWorkspace(ownerOf("running"), async ({ dir }) => {
+      expect((await host.reconcile()).leases).toMatchObject([{ reason: "owner_unknown" }, { reason: "owner_unknown" }]);
+      clock.aheadMs = 2 * DAY_MS;
+      await host.reconcile();
+      expect([...forgotten, ...named, dir].map(existsSync)).toEqual([false, false, true, true, true]);
     });
+  });
+
+  it.each([
+    ["throws", () => Promise.reject(new Error("down"))],
+    ["has the outcome but still sees processes", async () => ({ ...DONE, excluded: false })],
+  ])("keeps an owner live through finish when it %s", async (_, status) => {
+    const host = await (await setUp()).start({ statusId: "runtime", status });
+    await host.bind(ownerOf()).acquire({ mode: "fresh" });
+    expect(await host.finish(ownerOf(), DONE)).toMatchObject([{ fate: "live" }]);
   });
 });
 
@@ -110,6 +166,7 @@ describe("acquire and finishLease", () => {
     expect((await host.acquire(request)).ref).toBe(ref);
     await expect(host.acquire({ ...request, branch: "a b" })).rejects.toMatchObject({ code: "resource_invalid" });
     expect(await host.history()).toMatchObject([{ execution: "running" }]);
+    await host.acquire({ ...request, executionId: "by-hand" });
     await host.withWorkspace(request, () => {});
     expect(await host.finishLease(ref)).toMatchObject([{ fate: "removed" }]);
   });
@@ -232,9 +289,9 @@ describe("the host", () => {
     await expect(createHost({ stateDir: join(root, "file") })).rejects.toThrow("is not a folder");
   });
 
-  it("makes the configured spares on warm", async () => {
+  it("makes the configured spares on warm, for whichever scope asks first", async () => {
     const host = await (await setUp({ warm: { spares: 1, idleSeconds: 600 } })).start();
     expect(await host.warm()).toMatchObject([{ scopeId: "default", ready: 1, made: 1 }]);
-    expect((await host.acquire()).data.method).toBe("spare");
+    expect((await host.acquire({ scopeId: "web" })).data.method).toBe("spare");
   });
 });

@@ -47,9 +47,23 @@ describe("a repository's treelease.json", () => {
     expect((await (await open()).acquire({ workId: "7" })).data.branch).toBe("bot/7");
   });
 
+  it("copies without trust, but not into a sandbox", async () => {
+    const { open, checkout, location } = await withFile(withConfig({ copy: [".env"] }));
+    await writeJson(join(checkout, ".env"), "KEY=1");
+    expect((await (await open()).acquire()).data.copied).toEqual([".env"]);
+    await expect((await open()).acquire({ sandbox: true })).rejects.toMatchObject({ reason: "untrusted" });
+    await trustRepository(location);
+    expect((await (await open()).acquire({ sandbox: true })).data.copied).toEqual([".env"]);
+  });
+
+  it("says where a git field belongs", async () => {
+    await shared.save({ copy: [".env"] });
+    expect((await checkConfig(shared.location)).problems[0].hint).toContain("bindings.<name>.resource.config");
+  });
+
   it.each([
     withConfig({ teardown: "true" }),
-    withConfig({ copy: [".env"] }),
+    withConfig({ warm: { spares: 200 } }),
     withConfig({ dotenv: true }),
     withConfig({ branchTemplate: "release" }),
     withConfig({ mode: "shared" }),

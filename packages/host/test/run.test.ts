@@ -58,6 +58,27 @@ describe("run", () => {
     expect(await outputOf(report)).toBe("API_KEY/");
   });
 
+  it("lets another host observe a run and cancel it", async () => {
+    const { start } = await setUp();
+    const [host, other] = [await start(), await start()];
+    expect([await other.observe(ownerOf()), await other.cancel(ownerOf())]).toEqual([undefined, undefined]);
+    const running = host.run({ ...ownerOf(), command: ["sleep", "60"] });
+    await vi.waitUntil(async () => (await other.observe(ownerOf()))?.execution === "running", 60_000);
+    expect(await other.cancel(ownerOf())).toMatchObject({ outcome: "cancelled", excluded: true });
+    expect(await running).toMatchObject({ outcome: "cancelled" });
+    expect((await other.list()).leases).toMatchObject([{ state: "retained", reason: "cancelled" }]);
+  });
+
+  it("runs a scope without a resource where it stands, with no .env layer, and says so", async () => {
+    const { start, checkout } = await setUp({ dotenv: true });
+    await writeFile(join(checkout, ".env"), "KEY=from-dotenv\n");
+    const host = await start({ scopes: { chat: { bindings: { default: {} } } } });
+    const [command, log] = [sh('echo "[$KEY]"'), vi.fn()];
+    expect(await outputOf(await host.run({ command }))).toBe("[from-dotenv]");
+    expect(await outputOf(await host.run({ command, log, scopeId: "chat" }))).toBe("[]");
+    expect(log).toHaveBeenCalledWith(expect.stringContaining("no resource"));
+  });
+
   it.each(["adopt", "reconcile"])("keeps a run whose host was killed live, and finishes it by %s", async (how) => {
     const { options, start, root } = await setUp();
     const wait = `echo x >> ${root}/started; for i in $(seq 600); do test -f ${root}/go && exit 0; sleep 0.1; done`;

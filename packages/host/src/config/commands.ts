@@ -41,7 +41,10 @@ export async function trustRepository(location: ConfigLocation = {}): Promise<Tr
   }
   const { file } = repository;
   assertSound(await reportOn(found, file, repository.checkout));
-  const settings = findSensitive(file.value ?? {}).map(({ path, value }) => ({ at: formatPath(path), value }));
+  const settings = findSensitive(file.value ?? {}, { sandboxed: true }).map(({ path, value }) => ({
+    at: formatPath(path),
+    value,
+  }));
   const trust = await recordTrust(found.stateDir.path, file).catch((error) => Promise.reject(toTreeleaseError(error)));
   return { ...trust, settings };
 }
@@ -52,7 +55,8 @@ async function reportOn(found: Found, file: ConfigFile, checkout?: string): Prom
     found.place,
     checkout,
   );
-  const distrust = checkout !== undefined && problems.length === 0 ? await distrustOf(found, file) : undefined;
+  const distrust =
+    checkout !== undefined && problems.length === 0 ? await distrustOf(found, file, { sandboxed: false }) : undefined;
   if (distrust) warnings.push({ path: [], code: "untrusted", message: distrust.message, hint: distrust.hint });
   return {
     ok: problems.length === 0,

@@ -5,7 +5,13 @@ import { GIT } from "../providers/registry.js";
 import type { Path } from "./diagnostics.js";
 import type { BindingConfig } from "./types.js";
 
-type Rules = Record<string, (value: unknown) => boolean>;
+type Rules = Record<string, (value: unknown, use: Use) => boolean>;
+
+export interface Use {
+  sandboxed: boolean;
+}
+
+const MAX_UNTRUSTED_SPARES = 4;
 
 const always = (): boolean => true;
 
@@ -13,7 +19,11 @@ const always = (): boolean => true;
 const HARMLESS: Record<"config" | "executor", Rules> = {
   config: {
     ...{ checkout: always, baseBranch: always, sparse: always, ports: always },
-    ...{ setupWhen: always, setupTimeoutSeconds: always },
+    ...{ setupWhen: always, setupTimeoutSeconds: always, retainFailedSeconds: always, sign: always },
+    onUnsaved: (policy) => policy !== "discard",
+    // It does no more than `.worktreeinclude`, and like that it does not get to choose what a sandbox sees.
+    copy: (_paths, { sandboxed }) => !sandboxed,
+    warm: (warm) => isObject(warm) && Number(warm.spares ?? 1) <= MAX_UNTRUSTED_SPARES,
     mode: (mode) => mode !== "shared",
     // A fixed name could be one of the user's own branches.
     branchTemplate: (template) => typeof template === "string" && template.includes("{work}"),
@@ -50,10 +60,10 @@ export function findForbidden(written: Record<string, unknown>, checkout: string
 }
 
 /** The settings that run commands, reach the user's files or environment, or loosen a safeguard. */
-export function findSensitive(written: Record<string, unknown>): { path: Path; value: unknown }[] {
+export function findSensitive(written: Record<string, unknown>, use: Use): { path: Path; value: unknown }[] {
   const among = (fields: object | undefined, rules: Rules, path: Path) =>
     Object.entries(fields ?? {})
-      .filter(([field, value]) => !(Object.hasOwn(rules, field) && rules[field]?.(value)))
+      .filter(([field, value]) => !(Object.hasOwn(rules, field) && rules[field]?.(value, use)))
       .map(([field, value]) => ({ path: [...path, field], value }));
   return declaredBindings({ bindings: bindingsIn(written) }).flatMap(({ path, binding }) => [
     ...among(binding.resource?.config, HARMLESS.config, [...path, "resource", "config"]),

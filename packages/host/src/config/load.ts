@@ -1,18 +1,18 @@
 import { type ConfigProblem, type LooseEnv, TreeleaseError, toTreeleaseError } from "@treelease/resource-contract";
-import { DEFAULT_NAME, declaredBindings } from "../bindings.js";
+import { DEFAULT_NAME, declaredBindings, type Refusal } from "../bindings.js";
 import type { HostSetup } from "../context.js";
 import { realPathOf } from "../paths.js";
 import { checkoutOf, gitBinding } from "./checkouts.js";
 import { configError, diagnosticsOf, formatPath } from "./diagnostics.js";
 import type { ConfigFile } from "./file.js";
-import { bindingsIn, fillBinding, findSensitive } from "./limits.js";
+import { bindingsIn, fillBinding, findSensitive, type Use } from "./limits.js";
 import { type Found, findOperatorConfig } from "./operator.js";
 import { fileOf, findOwnCheckout, findRepositoryFiles, isImplicit, type RepositoryFile } from "./served.js";
 import { isTrusted } from "./trust.js";
 import type { BindingConfig, ConfigLocation, HostConfig } from "./types.js";
 import { SoundConfigs } from "./verdicts.js";
 
-type Refusals = Map<BindingConfig, TreeleaseError>;
+type Refusals = Map<BindingConfig, Refusal>;
 
 /**
  * The command line's config: the operator's, filled in by each repository's own. A fault of the operator's throws.
@@ -43,7 +43,7 @@ async function bindOwnRepository(
   } catch (error) {
     const binding = {};
     config.bindings = { [DEFAULT_NAME]: binding };
-    refusals.set(binding, toTreeleaseError(error));
+    refusals.set(binding, { error: toTreeleaseError(error), isForSandbox: false });
     return { checkout: found.cwd, repositories: [] };
   }
   const repository = await fileOf(found, checkout);
@@ -55,14 +55,15 @@ async function bindOwnRepository(
 async function fillIn(found: Found, config: HostConfig, repository: RepositoryFile, refusals: Refusals): Promise<void> {
   const { checkout, file } = repository;
   const { configDir, env } = found.place;
-  const refusal = (await refusalOf(found, file, checkout)) ?? (await distrustOf(found, file));
+  const always = (await refusalOf(found, file, checkout)) ?? (await distrustOf(found, file, { sandboxed: false }));
+  const error = always ?? (await distrustOf(found, file, { sandboxed: true }));
   const additions = new Map(Object.entries(bindingsIn(file.value)));
   for (const { name, binding } of declaredBindings(config)) {
     const named = checkoutOf(binding, configDir, env);
     if (named === undefined || (await realPathOf(named).catch(() => named)) !== checkout) continue;
     const addition = additions.get(name);
-    if (refusal) refusals.set(binding, refusal);
-    else if (addition) Object.assign(binding, fillBinding(binding, addition));
+    if (error) refusals.set(binding, { error, isForSandbox: !always });
+    if (addition && !always) Object.assign(binding, fillBinding(binding, addition));
   }
 }
 
@@ -76,8 +77,8 @@ async function refusalOf(found: Found, file: ConfigFile, checkout?: string): Pro
   return problems.length > 0 ? configError(diagnosticsOf(problems, file.path)) : undefined;
 }
 
-export async function distrustOf({ place }: Found, file: ConfigFile): Promise<TreeleaseError | undefined> {
-  const sensitive = findSensitive(file.value ?? {});
+export async function distrustOf({ place }: Found, file: ConfigFile, use: Use): Promise<TreeleaseError | undefined> {
+  const sensitive = findSensitive(file.value ?? {}, use);
   if (sensitive.length === 0 || (await isTrusted(place.stateDir, file))) return undefined;
   const names = [...new Set(sensitive.map(({ path }) => formatPath(path.slice(-1))))].join(", ");
   return new TreeleaseError("resource_invalid", `${file.path} sets ${names}, and is not trusted as it is now.`, {

@@ -10,7 +10,7 @@ const TYPES: Record<keyof Injectables, string> = {
 };
 const REFERENCE_CALLBACKS = ["resolver", "policy", "permits"];
 
-export function findInjectableProblems(options: Injectables): ConfigProblem[] {
+export function findInjectableProblems(options: Injectables & Pick<HostOptions, "stateDir">): ConfigProblem[] {
   const problem = (name: string, message: string, hint: string): ConfigProblem[] => [
     { path: [name], code: "invalid_value", message, hint },
   ];
@@ -19,15 +19,15 @@ export function findInjectableProblems(options: Injectables): ConfigProblem[] {
     const isRight = value === undefined || (value !== null && typeof value === type);
     return isRight ? [] : problem(name, `must be of type ${type}`, "Correct it, or leave it out.");
   });
-  const { status, statusId } = options;
-  const hint = "Give both: a status function, and a name for it that stays the same across restarts.";
-  if (status && (!statusId || statusId === JOURNAL_STATUS_ID)) {
-    return [
-      ...mistyped,
-      ...problem("statusId", "must name your status, so that no other host judges its leases", hint),
-    ];
+  const { status, statusId, stateDir } = options;
+  if (statusId === "" || String(statusId).startsWith(JOURNAL_STATUS_ID)) {
+    return [...mistyped, ...problem("statusId", "is empty or reserved", "Name it after your runtime.")];
   }
-  return statusId !== undefined && !status ? [...mistyped, ...problem("status", "is missing", hint)] : mistyped;
+  if (!status || statusId || stateDir) return mistyped;
+  // Two nameless runtimes there would each take the other's owners for unknown ones.
+  const message = "is needed in the default state directory, which every program of this user shares";
+  const hint = "Give a name that stays the same across restarts, or a stateDir of your own.";
+  return [...mistyped, ...problem("statusId", message, hint)];
 }
 
 /** The part of the options that a config file could hold. */

@@ -1,3 +1,4 @@
+import { gitConfigSchema } from "@treelease/git-provider/config";
 import type { ConfigProblem } from "@treelease/resource-contract";
 import { z } from "zod";
 import type { Path } from "./diagnostics.js";
@@ -26,7 +27,11 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path): ConfigProblem[] {
   const plain = (key: string): string => key.replace(/[_-]|s$/g, "").toLowerCase();
   return issue.keys.map((key) => {
     const meant = fields.find((field) => plain(field) === plain(key));
-    const hint = meant ? `Did you mean ${meant}?` : `Remove it, or use one of ${fields.join(", ")}.`;
+    const isGits = path.length <= 3 && Object.hasOwn(gitConfigSchema.shape, key);
+    const otherwise = isGits
+      ? "It is the git provider's field: move it to bindings.<name>.resource.config."
+      : `Remove it, or use one of ${fields.join(", ")}.`;
+    const hint = meant ? `Did you mean ${meant}?` : otherwise;
     return { path: [...path, key], code: "unknown_field", message: "is not a field here", hint };
   });
 }

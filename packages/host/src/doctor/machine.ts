@@ -5,7 +5,9 @@ import type { HostContext } from "../context.js";
 import { count, type Diagnosis } from "./diagnosis.js";
 
 export async function checkBindings({ setup, bindings }: HostContext): Promise<Diagnosis> {
-  const refusals = [...new Set(setup.refusals?.values())];
+  const refusals = [
+    ...new Set([...(setup.refusals?.values() ?? [])].flatMap((it) => (it.isForSandbox ? [] : it.error))),
+  ];
   const [first] = refusals;
   if (first) {
     const level = first.reason === "no_repository" ? "info" : "warn";

@@ -28,6 +28,7 @@ export interface Beginning {
   kind: ExecutionKind;
   provider: string | undefined;
   endsWork?: boolean | undefined;
+  isMadeUp?: boolean | undefined;
 }
 
 export interface Ending extends Pick<ExecutionRecord, "result" | "workspace"> {
@@ -54,7 +55,7 @@ export class Journal {
 
   /** Makes an execution and its work live. It comes before the lease, so no pass finds a lease without its owner. */
   begin(owner: ResourceOwner, beginning: Beginning): Promise<{ entry: LiveExecution; isNew: boolean }> {
-    const { kind, provider, endsWork = false } = beginning;
+    const { kind, provider, endsWork = false, isMadeUp } = beginning;
     return this.withWork(owner, async (work) => {
       const current = liveIn(work, owner);
       const providers = [...new Set([...(work?.providers ?? []), ...(provider ? [provider] : [])])];
@@ -72,6 +73,7 @@ export class Journal {
             ...{ executionId: owner.executionId, kind, startedAt: current?.startedAt ?? updatedAt },
             holder: kind === "acquire" ? undefined : await identifySelf(),
             endsWork: endsWork || (current?.endsWork ?? false),
+            isMadeUp: isMadeUp || current?.isMadeUp,
           };
       const { scopeId, workId } = owner;
       const live = [...others, entry];
@@ -84,7 +86,7 @@ export class Journal {
   async note(owner: ResourceOwner, { kind, startedAt }: LiveExecution, resource: Resource): Promise<void> {
     const { ref, dir, data, summary, env } = resource;
     const workspace = { ref, kind: resource.kind, dir, data, summary };
-    const marker = kind === "callback" ? env[LEASE_ENV.marker] : undefined;
+    const marker = kind === "run" ? undefined : env[LEASE_ENV.marker];
     await this.#rewrite(owner, () => ({ owner, kind, startedAt, workspace, marker }), false);
   }
 
@@ -108,6 +110,8 @@ export class Journal {
         startedAt: current?.startedAt ?? noted?.startedAt ?? updatedAt,
         endedAt: (current ? undefined : noted?.endedAt) ?? updatedAt,
         outcome: execution,
+        marker: noted?.marker,
+        isMadeUp: current?.isMadeUp ?? noted?.isMadeUp,
         workspace: details.workspace ?? noted?.workspace,
         result: details.result ?? (current ? undefined : noted?.result),
       });

@@ -21,6 +21,8 @@ export interface LiveExecution {
   holder?: ProcessIdentity | undefined;
   /** The work was made up for this execution, and ends with it. */
   endsWork: boolean;
+  /** The host chose one of its ids, so no runtime knows it. */
+  isMadeUp?: boolean | undefined;
 }
 
 /** All that decides whether a Work is live, in one record, so that one write begins or ends an execution. */
@@ -41,8 +43,9 @@ export interface WorkRecord {
 export interface ExecutionRecord extends Pick<HistoryEntry, "owner" | "kind" | "startedAt" | "endedAt" | "result"> {
   outcome?: ExecutionOutcome | undefined;
   workspace?: RunWorkspace | undefined;
-  /** By which a callback's processes are known. */
+  /** By which the lease's processes are known. */
   marker?: string | undefined;
+  isMadeUp?: boolean | undefined;
 }
 
 const KINDS: readonly unknown[] = ["acquire", "callback", "run"] satisfies ExecutionKind[];

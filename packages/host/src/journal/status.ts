@@ -1,6 +1,13 @@
 import type { RunResult } from "@treelease/executor";
 import type { OwnerStatus, ResourceOwner, ResourceStatusFunc } from "@treelease/resource-contract";
-import { findStrays, type Liveness, livenessOf, type ProcessIdentity, type RecordListing } from "@treelease/system";
+import {
+  Coalescer,
+  findStrays,
+  type Liveness,
+  livenessOf,
+  type ProcessIdentity,
+  type RecordListing,
+} from "@treelease/system";
 import type { HostContext } from "../context.js";
 import type { Ending } from "./journal.js";
 import { type LiveExecution, liveIn, ownerOf, type WorkRecord, workKey } from "./records.js";
@@ -14,11 +21,15 @@ const DIRECT_READS = 8;
 /**
  * The journal as a status source, for one pass. After a few questions it answers from a listing. A stale "live"
  * is harmless; any other answer can lead to a removal, so it is given only if no record has changed since.
+ *
+ * As the fallback for an owner that a runtime does not know, it speaks only for executions that the host named,
+ * for running processes and for works that have ended. Of any other it would say "running" for ever.
  */
-export function journalStatus(parts: Parts): ResourceStatusFunc {
+export function journalStatus(parts: Parts, { isFallback = false } = {}): ResourceStatusFunc {
   const { works } = parts.journal;
   const probe = probeOnce();
-  const relist = inBatches(() => works.list({ cached: true }));
+  const listings = new Coalescer<undefined, RecordListing<WorkRecord>>();
+  const relist = () => listings.join("", undefined, () => works.list({ cached: true }));
   let asked = 0;
   let listed: Promise<RecordListing<WorkRecord>> | undefined;
   let hasChanged = false;
@@ -40,11 +51,19 @@ export function journalStatus(parts: Parts): ResourceStatusFunc {
     const own = liveIn(work, owner);
     // The others matter only when they are all that stands between the work and its outcome.
     work = await settle(parts, work, own ? [own] : work.outcome ? work.live : [], probe);
+    if (work && isFallback && !(await isJournals(parts, work, owner))) return undefined;
     if (!work || liveIn(work, owner)) return { execution: "running", work: "running", excluded: false };
     const isLast = work.last?.executionId === owner.executionId;
     const execution = (isLast ? work.last : await parts.journal.recall(owner))?.outcome ?? "failed";
     return { execution, work: workStateOf(work), excluded: true } satisfies OwnerStatus;
   };
+}
+
+async function isJournals(parts: Parts, given: WorkRecord, owner: ResourceOwner): Promise<boolean> {
+  const work = (await settle(parts, given)) ?? given;
+  if (work.live.some(({ kind, isMadeUp }) => kind !== "acquire" || isMadeUp)) return true;
+  const ended = await parts.journal.recall(owner);
+  return ended !== undefined && (ended.isMadeUp === true || workStateOf(work) !== "running");
 }
 
 export function workStateOf(work: WorkRecord): NonNullable<WorkRecord["outcome"]> | "running" {
@@ -91,20 +110,5 @@ function probeOnce(): Probe {
     const answer = answers.get(key) ?? livenessOf(holder);
     answers.set(key, answer);
     return answer;
-  };
-}
-
-/** Callers share a look, but only one that starts after they asked. */
-function inBatches<T>(look: () => Promise<T>): () => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  let next: Promise<T> | undefined;
-  return () => {
-    next ??= last.then(() => {
-      next = undefined;
-      const result = look();
-      last = result.catch(() => {});
-      return result;
-    });
-    return next;
   };
 }

@@ -2,16 +2,16 @@ import { checkOwner, type Resource, type ResourceBroker, type ResourceOwner } fr
 import type { BindOptions, Workspace, WorkspaceRequest } from "../api.js";
 import type { HostContext } from "../context.js";
 import type { LiveExecution } from "../journal/records.js";
-import { type Attempt, isSandboxed, planAttempt } from "./attempt.js";
+import { planAttempt } from "./attempt.js";
 import { brokerFor } from "./broker.js";
 import { conclude } from "./finish.js";
 
 export function bind(host: HostContext, given: ResourceOwner, options: BindOptions = {}): ResourceBroker | undefined {
   host.calls.assertOpen();
   const owner = checkOwner(given);
-  const binding = host.bindings.find(owner.scopeId, options.binding);
   return brokerFor(host, {
-    ...{ owner, binding, sandboxed: isSandboxed(binding, options.sandbox) },
+    ...host.bindings.find(owner.scopeId, options),
+    owner,
     enter: async (provider) => {
       if (host.setup.config.status) return undefined;
       return (await host.journal.begin(owner, { kind: "acquire", provider })).entry;
@@ -47,13 +47,13 @@ async function enterWorkspace(
   kind: "acquire" | "callback",
 ): Promise<{ workspace: Workspace; entry: LiveExecution | undefined }> {
   host.calls.assertOpen();
-  const attempt: Attempt = planAttempt(host, request, kind);
-  const { owner, endsWork, mode, params } = attempt;
+  const attempt = planAttempt(host, request, kind);
+  const { owner, naming, mode, params } = attempt;
   let begun: { entry: LiveExecution; isNew: boolean } | undefined;
   const broker = brokerFor(host, {
     ...attempt,
     enter: async (provider) => {
-      begun = await host.journal.begin(owner, { kind, provider, endsWork });
+      begun = await host.journal.begin(owner, { kind, provider, ...naming });
       return begun.entry;
     },
   }) as ResourceBroker;

@@ -1,8 +1,10 @@
 import { checkOwner, type ResourceOwner, TreeleaseError } from "@treelease/resource-contract";
 import { randomId } from "@treelease/system";
 import type { WorkspaceRequest } from "../api.js";
+import type { BoundBinding } from "../bindings.js";
 import type { BindingConfig } from "../config/types.js";
 import type { HostContext } from "../context.js";
+import type { Beginning } from "../journal/journal.js";
 import type { ExecutionKind } from "../journal/records.js";
 import { GIT } from "../providers/registry.js";
 
@@ -10,23 +12,21 @@ import { GIT } from "../providers/registry.js";
  * The execution of an `acquire` that names a work's own workspace and no execution. Asking twice is then one hold
  * on it, which one `finish` ends.
  */
-export const MANUAL_EXECUTION_ID = "manual";
+const MANUAL_EXECUTION_ID = "manual";
+
+type Naming = Pick<Beginning, "endsWork" | "isMadeUp">;
 
 /** A request with its defaults filled in. */
-export interface Attempt {
+export interface Attempt extends BoundBinding {
   owner: ResourceOwner;
-  binding: BindingConfig;
-  sandboxed: boolean;
-  /** No work id was given, so nobody can come back for this work. */
-  endsWork: boolean;
+  naming: Naming;
   mode: string | undefined;
   params: Record<string, unknown> | undefined;
 }
 
 export function planAttempt(host: HostContext, request: WorkspaceRequest, kind: ExecutionKind): Attempt {
   const { scopeId = host.bindings.defaultScopeId, workId, executionId, branch, base, fetch } = request;
-  const binding = host.bindings.find(scopeId, request.binding);
-  const sandboxed = isSandboxed(binding, request.sandbox);
+  const { binding, sandboxed } = host.bindings.find(scopeId, request);
   const mode = request.mode || defaultModeOf(binding, sandboxed);
   const given = Object.entries({ branch, base, fetch }).filter(([, value]) => value !== undefined);
   const params = given.length > 0 ? { ...request.params, ...Object.fromEntries(given) } : request.params;
@@ -42,12 +42,12 @@ export function planAttempt(host: HostContext, request: WorkspaceRequest, kind: 
     workId: workId ?? randomId(12),
     executionId: executionId ?? (isStanding ? MANUAL_EXECUTION_ID : randomId(12)),
   });
-  return { owner, binding, sandboxed, endsWork: workId === undefined, mode, params };
+  return { owner, binding, sandboxed, naming: namingOf(request), mode, params };
 }
 
-/** A request can add a sandbox, and never takes the binding's away. */
-export function isSandboxed(binding: BindingConfig, requested: boolean | undefined): boolean {
-  return Boolean(requested || binding.executor?.sandbox);
+/** Nobody can come back for a work that was given no id, so it ends with its execution. */
+export function namingOf({ workId, executionId }: WorkspaceRequest): Naming {
+  return { endsWork: workId === undefined, isMadeUp: workId === undefined || executionId === undefined };
 }
 
 export function defaultModeOf({ executor, resource }: BindingConfig, sandboxed: boolean): string | undefined {
@@ -56,6 +56,6 @@ export function defaultModeOf({ executor, resource }: BindingConfig, sandboxed: 
   return typeof configured === "string" ? configured : sandboxed ? "clone" : "fresh";
 }
 
-export function belongsToWork(mode: string | undefined): boolean {
+function belongsToWork(mode: string | undefined): boolean {
   return mode === "work" || mode === "clone";
 }

@@ -7,15 +7,13 @@ import {
   toTreeleaseError,
 } from "@treelease/resource-contract";
 import { allFinished } from "@treelease/system";
+import type { BoundBinding } from "../bindings.js";
 import { providerConfigOf } from "../config/checkouts.js";
-import type { BindingConfig } from "../config/types.js";
 import type { HostContext } from "../context.js";
 import type { LiveExecution } from "../journal/records.js";
 
-export interface Attachment {
+export interface Attachment extends BoundBinding {
   owner: ResourceOwner;
-  binding: BindingConfig;
-  sandboxed: boolean;
   /** Runs before each acquisition, and gives the journal's entry for the owner, if the journal has it. */
   enter(provider: string): Promise<LiveExecution | undefined>;
 }

@@ -17,6 +17,7 @@ import type { Ending } from "../journal/journal.js";
 import { executionKey, liveIn, type WorkRecord, workKey } from "../journal/records.js";
 import { endOfRun, journalStatus, workStateOf } from "../journal/status.js";
 import { announceFates } from "../maintenance/fates.js";
+import { endAbandonedHolds } from "./holds.js";
 
 export async function finish(host: HostContext, given: ResourceOwner, outcome: Outcome): Promise<LeaseFate[]> {
   const owner = checkOwner(given);
@@ -24,15 +25,19 @@ export async function finish(host: HostContext, given: ResourceOwner, outcome: O
   const recorded = await host.journal.works.read(workKey(owner));
   const isHeld = await isHeldByProcess(host, owner, recorded);
   const isRuntimes = host.setup.config.status !== undefined;
+  if (recorded && work) await endAbandonedHolds(host, recorded, owner);
   const ending = { execution: isHeld ? undefined : execution, work };
   const ended = isRuntimes && !recorded ? undefined : await host.journal.end(owner, ending);
   if (!isHeld) host.events.emit({ type: "finished", owner, execution, work: ended?.outcome ?? work });
   const others = host.statusForPass();
   if (!isRuntimes || isHeld) return release(host, owner, ended, others);
-  // The runtime may not have stored the outcome yet, so for this pass its caller's word stands.
   const stated: OwnerStatus = { execution, work: ended ? workStateOf(ended) : (work ?? "running"), excluded: true };
-  const key = executionKey(owner);
-  return release(host, owner, ended, async (asked) => (executionKey(asked) === key ? stated : others(asked)));
+  return release(host, owner, ended, async (asked) => {
+    const status = await others(asked);
+    // The runtime may not have stored the outcome yet, so its caller's word stands, unless it has and is still waiting.
+    const isStopping = status && !status.excluded && EXECUTION_OUTCOMES.some((outcome) => outcome === status.execution);
+    return executionKey(asked) === executionKey(owner) && !isStopping ? stated : status;
+  });
 }
 
 /**

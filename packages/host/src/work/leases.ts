@@ -8,10 +8,10 @@ import { liveIn, workKey } from "../journal/records.js";
 import { realPathOf } from "../paths.js";
 import { byPrefix, notFound } from "../prefix.js";
 import { GIT } from "../providers/registry.js";
-import { belongsToWork, MANUAL_EXECUTION_ID } from "./attempt.js";
 import { finish } from "./finish.js";
+import { endHolds } from "./holds.js";
 
-type Lease = Pick<LeaseInfo, "ref" | "owner" | "statusId"> & { mode?: string };
+type Lease = Pick<LeaseInfo, "ref" | "owner" | "statusId">;
 
 export async function finishLease(
   host: HostContext,
@@ -28,15 +28,12 @@ export async function finishLease(
     });
   }
   const owner = { ...lease.owner, executionId: options.executionId ?? lease.owner.executionId };
-  const manual = { ...owner, executionId: MANUAL_EXECUTION_ID };
   const work = await host.journal.works.read(workKey(owner));
   if (owner.executionId !== lease.owner.executionId && !liveIn(work, owner)) {
     throw notFound("live execution of this work", owner.executionId, "treelease history");
   }
-  // A later run takes the lease over from the `acquire` that made it, and the ref is all that its caller has.
-  if (belongsToWork(lease.mode) && owner.executionId !== manual.executionId && liveIn(work, manual)) {
-    await finish(host, manual, { execution: outcome });
-  }
+  // Each acquisition takes the lease over from the one before, and the ref is all that their callers have.
+  if (work && options.executionId === undefined) await endHolds(host, work, owner, outcome);
   return finish(host, owner, { execution: outcome, work: outcome });
 }
 

@@ -6,6 +6,7 @@ import type { HostRescues, Workspace } from "../api.js";
 import type { HostContext } from "../context.js";
 import { byPrefix, notFound } from "../prefix.js";
 import { GIT } from "../providers/registry.js";
+import { namingOf } from "./attempt.js";
 import { announceAcquired } from "./broker.js";
 import { conclude } from "./finish.js";
 
@@ -28,8 +29,7 @@ export function rescuesOf(host: HostContext): HostRescues {
     const { workId = randomId(12), executionId = randomId(12), log, signal } = options;
     const rescue = await find(id);
     const owner = checkOwner({ scopeId: rescue.owner.scopeId, workId, executionId });
-    const endsWork = options.workId === undefined;
-    const { entry, isNew } = await host.journal.begin(owner, { kind: "acquire", provider: GIT, endsWork });
+    const { entry, isNew } = await host.journal.begin(owner, { kind: "acquire", provider: GIT, ...namingOf(options) });
     try {
       const request = { owner, judge: host.judge, hostEnv: host.bindings.hostEnvFor(GIT), log, signal };
       const resource = await (await store()).restore(rescue.id, request);

@@ -15,10 +15,11 @@ import { conclude } from "./finish.js";
 export async function run(host: HostContext, request: RunRequest): Promise<RunReport> {
   host.calls.assertOpen();
   const attempt = planAttempt(host, request, "run");
-  const { owner, binding, sandboxed, endsWork, mode, params } = attempt;
+  const { owner, binding, sandboxed, naming, mode, params } = attempt;
   const { command, stdio, stdoutToStderr, secrets, resume, log, signal, authority } = request;
   const { bindings } = host;
   const broker = brokerFor(host, { ...attempt, enter: async () => entry });
+  if (!broker) log?.("The binding has no resource, so this runs in the current directory.\n");
   const executor = await host.executor.get();
   const view =
     sandboxed && authority ? await (await host.services.reference.get()).view({ authority, signal }) : undefined;
@@ -29,7 +30,7 @@ export async function run(host: HostContext, request: RunRequest): Promise<RunRe
   let entry: LiveExecution | undefined;
   let result: RunResult;
   try {
-    ({ entry } = await host.journal.begin(owner, { kind: "run", provider: binding.resource?.provider, endsWork }));
+    ({ entry } = await host.journal.begin(owner, { kind: "run", provider: binding.resource?.provider, ...naming }));
     result = await executor.run({
       ...{ owner, command, broker, mode, params, stdio, stdoutToStderr, secrets, resume, log, signal },
       inheritEnv: bindings.inheritsEnv,
@@ -39,7 +40,7 @@ export async function run(host: HostContext, request: RunRequest): Promise<RunRe
         bindings.pick(binding.executor?.passEnv),
         request.env,
       ),
-      sandbox: sandboxed ? { ...sandboxOf(host, binding), views: view?.mounts } : undefined,
+      sandbox: sandboxed ? { ...sandboxOf(host, binding), views: view && [view.mount] } : undefined,
       timeoutSeconds: request.timeoutSeconds ?? binding.executor?.timeoutSeconds,
     });
   } catch (error) {
@@ -59,7 +60,20 @@ export async function adopt(
 ): Promise<RunReport | undefined> {
   host.calls.assertOpen();
   const owner = checkOwner(given);
-  const result = await (await host.executor.get()).adopt(owner, options);
+  return reportJoined(host, owner, await (await host.executor.get()).adopt(owner, options));
+}
+
+export async function cancel(host: HostContext, given: ResourceOwner): Promise<RunReport | undefined> {
+  host.calls.assertOpen();
+  const owner = checkOwner(given);
+  return reportJoined(host, owner, await (await host.executor.get()).cancel(owner));
+}
+
+async function reportJoined(
+  host: HostContext,
+  owner: ResourceOwner,
+  result: RunResult | undefined,
+): Promise<RunReport | undefined> {
   if (!result) return undefined;
   const entry = liveIn(await host.journal.works.read(workKey(owner)), owner);
   return entry?.kind === "run" ? report(host, owner, entry, result) : { ...result, owner, leases: [] };

@@ -4,7 +4,7 @@ import type { WarmOptions } from "../api.js";
 import { providerConfigOf } from "../config/checkouts.js";
 import type { HostContext } from "../context.js";
 import { GIT } from "../providers/registry.js";
-import { defaultModeOf, isSandboxed } from "./attempt.js";
+import { defaultModeOf } from "./attempt.js";
 
 export async function warm(host: HostContext, options: WarmOptions = {}): Promise<WarmResult[]> {
   const { bindings } = host;
@@ -12,12 +12,11 @@ export async function warm(host: HostContext, options: WarmOptions = {}): Promis
   const scopeIds =
     options.scopeId === undefined ? [...new Set([bindings.defaultScopeId, ...named])] : [options.scopeId];
   const wanted = scopeIds.flatMap((scopeId) =>
-    bindings.namesIn(scopeId).map((name) => ({ scopeId, binding: bindings.find(scopeId, name) })),
+    bindings.namesIn(scopeId).map((binding) => ({ scopeId, ...bindings.find(scopeId, { binding }) })),
   );
   const git = await host.providers.git.get();
-  const results = await mapConcurrently(wanted, 1, async ({ scopeId, binding }) => {
+  const results = await mapConcurrently(wanted, 1, async ({ scopeId, binding, sandboxed }) => {
     if (binding.resource?.provider !== GIT) return [];
-    const sandboxed = isSandboxed(binding, undefined);
     const mode = options.mode ?? defaultModeOf(binding, sandboxed);
     return git.warm({
       ...{ scopeId, sandboxed, judge: host.judge, log: options.log, signal: options.signal },
