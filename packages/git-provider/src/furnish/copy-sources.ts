@@ -2,9 +2,9 @@ import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { filterIgnored, listUntracked } from "@treelease/git";
 import { formatBytes, TreeleaseError } from "@treelease/resource-contract";
-import { mapConcurrently, pathExists } from "@treelease/system";
+import { mapConcurrently } from "@treelease/system";
 import type { Job } from "../job.js";
-import { readUserText } from "./env.js";
+import { readUserText } from "./user-text.js";
 
 export interface CopySource {
   /** Relative to the checkout. */
@@ -21,8 +21,8 @@ export async function findCopySources(job: Job): Promise<CopySource[]> {
   const { checkout, config } = job;
   const includeFile = join(checkout.dir, ".worktreeinclude");
   // A repository's own file does not get to choose which secrets a sandbox sees.
-  const hasIncludes = (config.worktreeInclude ?? !job.sandboxed) && (await pathExists(includeFile));
-  if (config.copy.length === 0 && !hasIncludes) return [];
+  const includes = (config.worktreeInclude ?? !job.sandboxed) ? await readUserText(includeFile) : "";
+  if (config.copy.length === 0 && !includes) return [];
 
   const named: string[] = [];
   const patterns: string[] = [];
@@ -32,11 +32,11 @@ export async function findCopySources(job: Job): Promise<CopySource[]> {
     else if (/[*?[]|^!/.test(entry)) patterns.push(entry);
     else job.log(`Not copying ${entry}: the checkout has no such file.\n`);
   }
-  if (patterns.length === 0 && !hasIncludes) return measure(job, named);
+  if (patterns.length === 0 && !includes) return measure(job, named);
 
   const { default: ignore } = await import("ignore");
   const byCopy = ignore({ ignorecase: false }).add(patterns);
-  const byInclude = ignore({ ignorecase: false }).add(hasIncludes ? await readUserText(includeFile) : "");
+  const byInclude = ignore({ ignorecase: false }).add(includes);
   const isWanted = (path: string): boolean =>
     !/^\.+(\/|$)/.test(path) && (byCopy.ignores(path) || byInclude.ignores(path));
   const matched: string[] = [];

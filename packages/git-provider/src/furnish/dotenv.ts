@@ -12,7 +12,10 @@ export async function parseDotenv(text: string): Promise<Env> {
   const masked = text
     .replace(DOUBLE_QUOTED, (_, head: string, value: string) => head + value.replace(/\\(["\\])/g, (_, it) => hide(it)))
     .replace(/(?<=[^\s"'`])#/g, hide);
-  return Object.fromEntries(Object.entries(parse(masked)).map(([name, value]) => [name, reveal(value)]));
+  // The default parser takes quadratic time over blank lines.
+  return Object.fromEntries(
+    Object.entries(parse(masked, { fast: true })).map(([name, value]) => [name, reveal(value)]),
+  );
 }
 
 function hide(character: string): string {
