@@ -70,7 +70,16 @@ describe.skipIf(!canTell)("on a real pool", () => {
     const source = await call("reference_source", { url: repository.url });
     expect(source).toMatchObject({ freshness: "fresh", commit: await repository.git("rev-parse", "HEAD") });
     const view = await host.reference.view({ authority });
-    const reader = [...SANDBOX, ...binds("--ro-bind", view.mounts), "--chdir", source.dir, "/bin/sh", "-c"];
+    const reader = [
+      ...SANDBOX,
+      "--ro-bind",
+      view.mount.source,
+      view.mount.target,
+      "--chdir",
+      source.dir,
+      "/bin/sh",
+      "-c",
+    ];
     expect(await exec("/", "bwrap", [...reader, "cat lib.js"])).toBe("original");
     await expect(exec("/", "bwrap", [...reader, "echo edit > lib.js"])).rejects.toThrow("Read-only");
     await view.release();

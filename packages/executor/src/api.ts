@@ -11,8 +11,11 @@ export interface SandboxOptions {
   network?: boolean | undefined;
   readOnly?: readonly string[] | undefined;
   writable?: readonly string[] | undefined;
-  /** Read-only folders that the host vouches for, such as reference source. They may lie inside hidden ones. */
-  views?: readonly string[] | undefined;
+  /**
+   * Read-only folders that the host vouches for, such as reference source. They may lie inside hidden ones.
+   * A pair shows the folder `source` in place of the folder `target`.
+   */
+  views?: readonly (string | { source: string; target: string })[] | undefined;
   /** Never visible, whatever else is, but for the workspace and the views: the state directory, checkouts, the pool. */
   hide?: readonly string[] | undefined;
   /** Default: `bwrap`, from this process's PATH. */

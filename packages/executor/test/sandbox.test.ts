@@ -115,6 +115,14 @@ describe.skipIf(!(await canTest("bubblewrap", checkSandbox)))("a sandboxed comma
     expect(await allowed([...can, `touch ${root}/link/g`, `touch ${view}/g`], sandbox)).toEqual(can);
   });
 
+  it("sees a view's source in place of its target", async () => {
+    const { allowed, root } = await cloneRig();
+    await writeFiles(root, { "all/theirs": "", "own/mine": "" });
+    const sandbox = { views: [{ source: join(root, "own"), target: join(root, "all") }] };
+    const can = [`cat ${root}/all/mine`];
+    expect(await allowed([...can, `cat ${root}/all/theirs`, `touch ${root}/all/g`], sandbox)).toEqual(can);
+  });
+
   it("reaches the network only when that is granted", async () => {
     const server = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
     onTestFinished(() => void server.close());

@@ -56,7 +56,7 @@ export interface ReferenceSource extends AsyncDisposable {
   readonly grants: Grants;
   /** Acquires, refreshes or reuses a source, and takes a reader lease on it. */
   get(request: SourceRequest): Promise<SourceLease>;
-  /** What a sandbox of this authority may mount: the sources that it has asked for and may read now. */
+  /** What a sandbox of this authority may mount: the sources that it has asked for and may read now. It is live. */
   view(request: { authority: Authority; signal?: AbortSignal | undefined }): Promise<SourceView>;
   /** Every domain's sources, for the operator. Needs no pool. Never show it to an agent. */
   usage(): Promise<ReferenceUsage>;
@@ -102,7 +102,10 @@ export interface Grant extends GrantRequest {
 export interface Grants {
   /** Adding the same grant again returns the first. */
   add(grant: GrantRequest): Promise<Grant>;
-  /** Returns what it revoked: without `credential`, each grant of that prefix. Throws `resource_not_found` for none. */
+  /**
+   * Returns what it revoked: without `credential`, each grant of that prefix. Throws `resource_not_found` for none.
+   * By then, the source that it gave access to has left running sandboxes too.
+   */
   revoke(grant: Omit<GrantRequest, "credential"> & { credential?: string | undefined }): Promise<Grant[]>;
   list(filter?: { tenant?: string | undefined; principal?: string | undefined }): Promise<Grant[]>;
 }
@@ -154,9 +157,12 @@ export interface SourceLease extends SourceResult, AsyncDisposable {
 export type Visibility = "public" | "private";
 
 export interface SourceView extends AsyncDisposable {
-  /** Folders to mount read-only, each at its own path (`--ro-bind P P`). In them, `dir` is valid and follows refreshes. */
-  mounts: string[];
-  /** Until then, or until the process ends, none of them is evicted. */
+  /**
+   * The one folder to mount, read-only: `--ro-bind SOURCE TARGET`. Every `dir` that this authority is given is valid
+   * there, also one that it asks for later. Never mount `target` itself, which holds everybody's source.
+   */
+  mount: { source: string; target: string };
+  /** Until then, or until the process ends, nothing that the view began with is evicted. */
   release(): Promise<void>;
 }
 

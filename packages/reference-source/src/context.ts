@@ -7,6 +7,7 @@ import { SourceCatalog } from "./catalog/sources.js";
 import type { HostSettings } from "./network/host-settings.js";
 import type { HttpSession } from "./network/session.js";
 import type { Settings } from "./settings.js";
+import { Viewers } from "./views/viewers.js";
 
 /** What one instance's functions share. */
 export class Context {
@@ -16,6 +17,7 @@ export class Context {
   readonly validations: Validations;
   readonly catalog: SourceCatalog;
   readonly leases: Leases;
+  readonly viewers: Viewers;
   readonly operations = new Operations();
   #host: HostSettings | undefined;
 
@@ -25,6 +27,7 @@ export class Context {
     this.grants = new GrantStore(settings);
     this.validations = new Validations(settings);
     this.catalog = new SourceCatalog(settings.dir);
+    this.viewers = new Viewers(settings.dir);
     this.leases = new Leases(settings, this.locks);
   }
 

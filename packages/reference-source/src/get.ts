@@ -11,6 +11,8 @@ import type { Release } from "./catalog/leases.js";
 import type { Context } from "./context.js";
 import { YEAR_SECONDS } from "./settings.js";
 import { currentIn, partsOf } from "./storage/layout.js";
+import { showInView } from "./views/mirrors.js";
+import { viewNameOf } from "./views/viewers.js";
 
 export interface Located extends Obtained {
   package?: { name: string; version: string; directory: string };
@@ -26,9 +28,13 @@ export async function getSource(context: Context, request: SourceRequest): Promi
   const located = await locate(context, request);
   const { id } = located.record;
   const untilMs = context.settings.now() + (holdSeconds ?? 0) * 1000;
+  async function noteAndShow(): Promise<void> {
+    await context.leases.noteUse(id, request.authority);
+    if (await context.viewers.read(viewNameOf(request.authority))) await showInView(context, located.record, request);
+  }
   const [releaseTimed] = await allFinished([
     holdSeconds ? context.leases.holdUntil(id, untilMs) : undefined,
-    context.leases.noteUse(id, request.authority),
+    noteAndShow(),
   ]).catch((error: unknown) => located.release().then(() => Promise.reject(error)));
   if (holdSeconds === 0) await located.release();
   if (!releaseTimed) return withRelease(describe(located), located.release);

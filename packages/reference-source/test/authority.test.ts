@@ -1,17 +1,10 @@
 import { readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { canTest, canTestPool, exec, sh, tempDir } from "@treelease/fixtures";
+import { basename, join } from "node:path";
+import { canTestPool, sh, tempDir } from "@treelease/fixtures";
 import { describe, expect, it, vi } from "vitest";
-import { alice, bob, createForge, read, TOKEN, until, usePool } from "./harness.js";
+import { alice, bob, createForge, read, TOKEN, usePool, viewed } from "./harness.js";
 
 const refused = { code: "resource_not_found", reason: "not_authorized" };
-const SANDBOX = [
-  "--unshare-pid",
-  "--proc",
-  "/proc",
-  ...["/usr", "/bin", "/lib", "/lib64"].flatMap((dir) => ["--ro-bind-try", dir, dir]),
-];
-const canSandbox = await canTest("bubblewrap", () => exec("/", "bwrap", [...SANDBOX, "/bin/true"]));
 
 describe.skipIf(!(await canTestPool()))("authority", () => {
   const setUp = usePool();
@@ -59,7 +52,7 @@ describe.skipIf(!(await canTestPool()))("authority", () => {
     server.outage();
     await expect(reference.get({ authority: alice, url })).rejects.toThrow();
     await expect(reference.authorize({ authority: alice, source, offline: true })).rejects.toMatchObject(refused);
-    expect((await reference.view({ authority: alice })).mounts).toEqual([]);
+    expect(await viewed(reference, alice)).toEqual([]);
   });
 
   it("never publishes a later revision of a repository that has turned private", async () => {
@@ -80,7 +73,7 @@ describe.skipIf(!(await canTestPool()))("authority", () => {
       await expect(reference.withRoot({ authority: bob, url, rev }, async () => {})).rejects.toMatchObject(refused);
     }
     expect(await read(shared.dir)).toBe("public");
-    expect((await reference.view({ authority: bob })).mounts).toEqual([]);
+    expect(await viewed(reference, bob)).toEqual([]);
   });
 
   it("refuses, with no stale result, once the forge withdraws the credential's access", async () => {
@@ -134,9 +127,9 @@ describe.skipIf(!(await canTestPool()))("authority", () => {
     await sh(purged.dir, "git commit -q --amend -m Purge; git reflog expire --expire=all --all; git gc -q --prune=now");
     clock.pass(301);
     const mend = server.outage();
-    expect((await reference.view({ authority: alice })).mounts).toEqual([]);
+    expect(await viewed(reference, alice)).toEqual([]);
     mend();
-    expect((await reference.view({ authority: alice })).mounts).toEqual([join(dir, "../..")]);
+    expect(await viewed(reference, alice)).toEqual([basename(join(dir, "../.."))]);
     await expect(read(dir, "later")).rejects.toMatchObject({ code: "ENOENT" });
   });
 
@@ -179,35 +172,5 @@ describe.skipIf(!(await canTestPool()))("authority", () => {
     for (const name of ["acme/hidden", "acme/outside"]) await expect(get(wider, name)).rejects.toMatchObject(refused);
     const credentialed = [...server.requests, ...elsewhere.requests].filter(({ authorization }) => authorization);
     expect(credentialed.map(({ repository }) => repository)).toEqual(["acme/hidden", "acme/outside"]);
-  });
-
-  it.skipIf(!canSandbox)("shows a sandbox its principal's sources alone, read-only and live", async () => {
-    const { server, reference, grant, clock } = await setUp();
-    const open = await server.addRepository("open", { files: { "README.md": "one\n" } });
-    const secret = await server.addRepository("secret", { readers: ["robot"] });
-    await grant(alice);
-    const hers = await reference.get({ authority: alice, url: secret.url });
-    const { dir } = await reference.get({ authority: bob, url: open.url });
-    const { mounts } = await reference.view({ authority: bob });
-    expect((await reference.view({ authority: alice })).mounts).toEqual([join(hers.dir, "../..")]);
-
-    const talk = await tempDir();
-    const script = `cat ${dir}/README.md; touch ${dir}/x ${mounts[0]}/x 2>&1 | grep -c Read-only; test -e ${hers.dir} || echo hidden
-      touch ${talk}/ready; for n in $(seq 1200); do test -e ${talk}/go && break; sleep 0.05; done; cat ${dir}/README.md`;
-    const binds = mounts.flatMap((mount) => ["--ro-bind", mount, mount]);
-    const worker = exec("/", "bwrap", [...SANDBOX, ...binds, "--bind", talk, talk, "/bin/sh", "-c", script], {
-      LC_ALL: "C",
-    });
-    await until(() =>
-      read(talk, "ready").then(
-        () => true,
-        () => false,
-      ),
-    );
-    await open.commit({ "README.md": "two\n" });
-    clock.pass(301);
-    await reference.get({ authority: bob, url: open.url });
-    await writeFile(join(talk, "go"), "");
-    expect(await worker).toBe("one\n2\nhidden\ntwo");
   });
 });

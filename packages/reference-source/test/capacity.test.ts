@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { canTestPool } from "@treelease/fixtures";
 import { describe, expect, it } from "vitest";
-import { addNoise, alice, MiB, standIn, usePool } from "./harness.js";
+import { addNoise, alice, MiB, standIn, usePool, viewed } from "./harness.js";
 
 describe.skipIf(!(await canTestPool()))("capacity", () => {
   const setUpPool = usePool({ ceilingBytes: 64 * MiB, perRootBytes: 32 * MiB });
@@ -46,6 +46,28 @@ describe.skipIf(!(await canTestPool()))("capacity", () => {
     expect(error).toMatchObject({ code: "resource_exhausted", reason: "pool_full" });
     expect(error.message).not.toMatch(/small|held|used and/);
     expect([await cached(), (await roots("staging")).length]).toEqual([["small", "held"], 2]);
+  });
+
+  it("evicts nothing for a source whose download would fit, but whose files would not", async () => {
+    await using world = await setUp(7 * MiB);
+    const { reference, add, cached, stateDir } = world;
+    await reference.get({ ...(await add("unused")), holdSeconds: 0 });
+    const { repository, ...request } = await add("large", 2.75 * MiB);
+    await repository.commit({ zeros: "0".repeat(12 * MiB) });
+    await expect(reference.get(request)).rejects.toMatchObject({ reason: "pool_full" });
+    expect([await cached(), await readdir(`${stateDir}/reference/trials`)]).toEqual([["unused"], []]);
+  });
+
+  it("evicts for a refresh whose download does not fit", async () => {
+    await using world = await setUp(11 * MiB);
+    const { reference, add, cached, clock } = world;
+    const { repository, ...request } = await add("growing", 1024);
+    await reference.get(request);
+    await reference.get({ ...(await add("unused", 4 * MiB)), holdSeconds: 0 });
+    const commit = await addNoise(repository, 3.5 * MiB, "more");
+    clock.pass(301);
+    expect(await reference.get(request)).toMatchObject({ commit, freshness: "fresh" });
+    expect(await cached()).toEqual(["growing"]);
   });
 
   it("protects a source while a lease, a timed lease, a view, a pin or a reader's presence lasts", async () => {
@@ -94,6 +116,7 @@ describe.skipIf(!(await canTestPool()))("capacity", () => {
     for (const content of ["one", "two", "three"]) {
       await repository.commit({ [content]: content });
       await reference.get({ ...request, holdSeconds: 0 });
+      await viewed(reference, alice);
     }
     expect((await groups()).length).toBeGreaterThan(before.length);
     await (await reference.withRoom({}, () => pool.reserve({ bytes: 10 * MiB, purpose: "test" }))).release();

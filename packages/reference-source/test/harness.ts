@@ -103,3 +103,9 @@ export async function standIn(dir: string) {
     return (await Promise.all([text(child.stdout), once(child, "exit")]))[0];
   };
 }
+
+/** The ids of the sources in a new view. */
+export async function viewed(reference, authority) {
+  await using view = await reference.view({ authority });
+  return await readdir(view.mount.source);
+}

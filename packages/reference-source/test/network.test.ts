@@ -118,6 +118,16 @@ describe("the transport", () => {
     ]);
   });
 
+  it.each([
+    [403, "allowOrigins"],
+    [407, "user name and password"],
+  ])("says how to satisfy a proxy that answers %i", async (status, hint) => {
+    const proxy = await serve(() => {});
+    proxy.server.on("connect", (_request, socket) => socket.end(`HTTP/1.1 ${status} No\r\n\r\n`));
+    const asking = resolveHead("https://forge.test/app", { ...loopback, env: { https_proxy: proxy.origin } });
+    await expect(asking).rejects.toMatchObject({ hint: expect.stringContaining(hint) });
+  });
+
   it("forwards plain http through the proxy", async () => {
     const server = await createForge();
     await server.addRepository("app");

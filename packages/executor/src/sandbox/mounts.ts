@@ -23,13 +23,14 @@ interface Contents {
 
 /** Bubblewrap's options for a root that starts empty and gets only what is listed. */
 export async function mountOptions(options: SandboxOptions, { needs, installs, scratch }: Contents): Promise<string[]> {
+  const views = (options.views ?? []).map((view) => (typeof view === "string" ? { source: view, target: view } : view));
   const [hidden, secrets, implied, blank, writable, readOnly] = await Promise.all([
     existing(options.hide ?? []),
     existing(secretPaths()),
     existing([...SYSTEM_PATHS, ...installs]),
     existing(["/tmp", "/var/tmp", ...scratch.filter((path): path is string => isAbsolute(path ?? ""))]),
     required([...needs.writable, ...(options.writable ?? [])]),
-    required([...needs.readOnly, ...(options.readOnly ?? []), ...(options.views ?? [])]),
+    required([...needs.readOnly, ...(options.readOnly ?? []), ...views.map(({ target }) => target)]),
   ]);
   const granted = [...writable, ...readOnly];
   for (const place of granted) assertNotRedirected(place, writable);
@@ -49,7 +50,9 @@ export async function mountOptions(options: SandboxOptions, { needs, installs, s
     if (leadsToGrant && !mounts.has(real) && accessAt(mounts, real) === "scratch") mounts.set(real, "hidden");
   }
   pinParents(mounts);
-  return render(mounts, [...blank, ...shown, ...granted]);
+  const pairs = await Promise.all(views.map(({ source, target }) => required([target, source])));
+  const origins = new Map(pairs.map(([target, source]) => [target?.real, source?.real]));
+  return render(mounts, [...blank, ...shown, ...granted], origins);
 }
 
 /** Refuses a grant that is missing, or that would undo the hiding. */
@@ -83,13 +86,13 @@ function pinParents(mounts: Mounts): void {
   }
 }
 
-async function render(mounts: Mounts, places: Place[]): Promise<string[]> {
+async function render(mounts: Mounts, places: Place[], origins: Map<unknown, string | undefined>): Promise<string[]> {
   const words = ["--proc", "/proc", "--dev", "/dev"];
   // Root may write the kernel's settings without any capability.
   const sealed = process.getuid?.() === 0 ? ["/proc"] : [];
   for (const [path, access] of [...mounts].sort(([a], [b]) => a.length - b.length)) {
     if (access === "writable") words.push("--bind", path, path);
-    else if (access === "readOnly") words.push("--ro-bind", path, path);
+    else if (access === "readOnly") words.push("--ro-bind", origins.get(path) ?? path, path);
     else if (access === "hidden" && !(await stat(path)).isDirectory()) words.push("--ro-bind", "/dev/null", path);
     else {
       words.push("--tmpfs", path);

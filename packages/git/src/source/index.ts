@@ -4,4 +4,4 @@ export { type GitHttpSettings, readGitHttpSettings } from "./http-settings.js";
 export { indexPack } from "./index-pack.js";
 export { findPackagesInStore, type PackageFolder } from "./packages.js";
 export { repackStore } from "./repack.js";
-export { initStore, type ObjectFormat, type SourceStore, setShallow } from "./store.js";
+export { borrowObjects, initStore, type ObjectFormat, type SourceStore, setShallow } from "./store.js";

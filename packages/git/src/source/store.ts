@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Env, filterEnv } from "@treelease/resource-contract";
 import type { GitContext } from "../runner.js";
@@ -27,6 +27,14 @@ export async function initStore({ gitDir, treeDir }: SourceStore, format: Object
     writeFile(join(gitDir, "config"), config + extensions),
     writeFile(join(gitDir, "HEAD"), "ref: refs/heads/unborn\n"),
   ]);
+}
+
+/** Lets a store read the objects of another git directory. */
+export async function borrowObjects({ gitDir }: SourceStore, lenderDir: string): Promise<void> {
+  await mkdir(join(gitDir, "objects/info"));
+  await symlink(join(lenderDir, "objects"), join(gitDir, "lender"));
+  // The list has a syntax of its own, which a fixed name keeps the lender's path out of.
+  await writeFile(join(gitDir, "objects/info/alternates"), "../lender\n");
 }
 
 /** Declares that the store holds these commits without their parents. */

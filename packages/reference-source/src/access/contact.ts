@@ -2,6 +2,7 @@ import { isTreeleaseError, TreeleaseError } from "@treelease/resource-contract";
 import type { RepositoryKey } from "../catalog/key.js";
 import type { Context } from "../context.js";
 import type { Login, Remote } from "../remote/remote.js";
+import { withdraw } from "../views/mirrors.js";
 import { notAuthorized } from "./authority.js";
 import type { Validation } from "./validations.js";
 
@@ -37,6 +38,8 @@ export async function contactRemote<T>(
     }
   }
   await context.validations.removeAll(key);
+  // The refusal must read the same whatever is cached. If this fails, `reconcile` does it.
+  await withdraw(context, ({ repositoryId }) => repositoryId === key.repositoryId).catch(() => {});
   throw notAuthorized(key.url);
 }
 

@@ -70,11 +70,16 @@ export class GrantStore implements Grants {
 
   /** The configured credentials that this authority may use for a URL now, the narrowest grant's first. */
   async credentialsFor(authority: Authority, url: string): Promise<string[]> {
+    return (await this.namesFor(authority, url)).filter((name) => this.#settings.credentials.has(name));
+  }
+
+  /** The same, with those that this process's config does not have. */
+  async namesFor(authority: Authority, url: string): Promise<string[]> {
     const { records } = await this.#records.list({ cached: true });
     const names = [...records.values()]
       .filter((grant) => isSameAuthority(grant, authority) && coversUrl(grant.prefix, url))
       .sort((first, second) => second.prefix.length - first.prefix.length)
       .map(({ credential }) => credential);
-    return [...new Set(names)].filter((name) => this.#settings.credentials.has(name));
+    return [...new Set(names)];
   }
 }

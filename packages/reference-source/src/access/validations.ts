@@ -30,11 +30,15 @@ export class Validations {
 
   /** The last check, however old, if it still speaks for someone who holds these credentials. */
   async read(subject: Subject, credentials: readonly string[]): Promise<Validation | undefined> {
-    const validation = await unlessDamaged(this.#records(subject).read(nameOf(subject)));
+    const validation = await this.last(subject);
     if (!validation || (subject.owner && !credentials.includes(validation.credential ?? ""))) return undefined;
     return (await admits(this.#settings, { origin: subject.origin, address: validation.address }))
       ? validation
       : undefined;
+  }
+
+  last(subject: Subject): Promise<Validation | undefined> {
+    return unlessDamaged(this.#records(subject).read(nameOf(subject)));
   }
 
   isCurrent(validation: Validation | undefined): validation is Validation {

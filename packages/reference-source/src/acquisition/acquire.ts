@@ -10,6 +10,8 @@ import { publishStaging, removeReplaced } from "../storage/publication.js";
 import { recoverStaging, type Site } from "../storage/recovery.js";
 import { stageRevision } from "../storage/staging.js";
 import { tooLarge } from "../storage/survey.js";
+import { sizeByTrial } from "../storage/trial.js";
+import { updateMirrors } from "../views/mirrors.js";
 import type { Running } from "./operations.js";
 
 export interface Acquisition<T> extends Running {
@@ -24,11 +26,13 @@ export async function acquire<T>(context: Context, acquisition: Acquisition<T>):
   const { site, signal } = acquisition;
   const published = await manifestIn(site.current).read();
   await recoverStaging(context, site, published);
+  await updateMirrors(context, site.pool, site.id);
   await removeReplaced(site);
   try {
     return await attempt(context, acquisition, published).catch(async (error: unknown) => {
       if (error instanceof SizeUnknown) {
-        return attempt(context, acquisition, published, await measure(acquisition, published, error));
+        const job = { ...acquisition, remote: acquisition.contact.remote, published };
+        return attempt(context, acquisition, published, await sizeByTrial(context, job, error.attainableBytes));
       }
       // Deleted generations count against the limit until the kernel has cleaned them away.
       if (!published || !isOverLimit(error) || (await site.pool.reclaim({ signal })).freedBytes === 0) throw error;
@@ -61,20 +65,6 @@ async function attempt<T>(
   } finally {
     await budget.close();
   }
-}
-
-/** The least that a revision needs, from a download that is counted and thrown away: its files are no smaller than its pack. */
-async function measure(
-  { contact, tip }: Acquisition<unknown>,
-  published: Manifest | undefined,
-  { attainableBytes }: SizeUnknown,
-): Promise<number> {
-  let neededBytes = 0;
-  for await (const chunk of contact.remote.fetchPack(tip, published?.commit)) {
-    neededBytes += 2 * chunk.length;
-    if (neededBytes > attainableBytes) throw noRoom(neededBytes);
-  }
-  return neededBytes;
 }
 
 function isOverLimit(error: unknown): boolean {

@@ -11,6 +11,7 @@ import { noSuchRevision, type Tip } from "../remote/remote.js";
 import { layoutOf, type Manifest, manifestIn, publishedCommit } from "../storage/layout.js";
 import { tidySource } from "../storage/reconcile.js";
 import type { Site } from "../storage/recovery.js";
+import { updateMirrors } from "../views/mirrors.js";
 import { acquire } from "./acquire.js";
 import type { Running } from "./operations.js";
 import { takeSlot } from "./slots.js";
@@ -100,7 +101,9 @@ async function updateLocked(context: Context, update: Update): Promise<Outcome> 
       await context.validations.write(key, validation);
       return { record: await writeRecord(context, update, manifest, refreshed.attempt), validation };
     }
-    return acquire(context, { ...update, site, contact, tip, record: recordIt });
+    const outcome = await acquire(context, { ...update, site, contact, tip, record: recordIt });
+    if (record) await updateMirrors(context, site.pool, key.id);
+    return outcome;
   }).finally(() => slot.release());
 }
 

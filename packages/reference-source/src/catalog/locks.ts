@@ -4,7 +4,7 @@ import { join } from "node:path";
 export function lockPaths(dir: string) {
   const at = (name: string): string => join(dir, "locks", `${name}.lock`);
   return {
-    /** Shared by the processes that read a source. */
+    /** Shared by the processes that read a source, or that have a view open. */
     readers: (id: string) => at(`readers-${id}`),
     /** Held by the one process that checks, refreshes or removes a source. */
     writer: (id: string) => at(`writer-${id}`),
@@ -12,6 +12,8 @@ export function lockPaths(dir: string) {
     slot: (index: number) => at(`slot-${index}`),
     /** Shared while a source's root is being snapshotted, exclusive while it is exchanged. */
     root: (id: string) => at(`root-${id}`),
+    /** Held while a source is put into views or taken out of them. */
+    mirrors: (id: string) => at(`mirrors-${id}`),
     eviction: at("eviction"),
   };
 }

@@ -3,6 +3,7 @@ import { type IncomingMessage, request } from "node:http";
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { unescape as decodeEscapes } from "node:querystring";
 import { connect as connectTls } from "node:tls";
+import { TreeleaseError } from "@treelease/resource-contract";
 import { hostOf, portOf } from "./addresses.js";
 import type { Route } from "./host-settings.js";
 
@@ -39,8 +40,19 @@ export async function openSocket(target: Target, onSocket: (socket: Socket) => v
   const headers = { host: path, ...proxyHeaders(proxy) };
   const tunnel = request({ method: "CONNECT", path, headers, createConnection: () => toProxy }).end();
   const [{ statusCode }] = (await once(tunnel, "connect")) as [IncomingMessage];
-  if (statusCode !== 200) throw new Error(`the proxy answered ${statusCode}`);
+  if (statusCode !== 200) throw proxyRefusal(target, statusCode);
   return secure(toProxy, url);
+}
+
+function proxyRefusal({ url, addresses }: Target, status: number | undefined): TreeleaseError {
+  const hint =
+    status === 407
+      ? "Put the proxy's user name and password in its URL. Only basic authentication is spoken."
+      : addresses.length > 0
+        ? `It was given the checked address. If it admits only names, add ${url.origin} to reference.allowOrigins.`
+        : "Ask the proxy's operator to admit that host, or add it to no_proxy.";
+  const message = `The request to ${url.origin} failed: the proxy answered ${status}.`;
+  return new TreeleaseError("resource_unavailable", message, { hint, reason: "remote_unavailable" });
 }
 
 /** The proxy is given the address that was checked, so that it cannot resolve the name to another. */

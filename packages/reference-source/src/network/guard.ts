@@ -15,7 +15,7 @@ export async function admittedAddresses(settings: GuardSettings, url: URL, isPro
   const { origin } = url;
   const isListed = settings.allowOrigins.has(origin);
   if (url.protocol !== "https:" && !(url.protocol === "http:" && (isListed || settings.policy))) throw refused(origin);
-  if (isProxied && isListed && !settings.policy) return [];
+  if (isProxied && isListed && (await admits(settings, { origin, address: undefined }))) return [];
   const addresses = await resolve(settings, hostOf(url));
   if (addresses.length === 0) {
     if (isProxied && (await admits(settings, { origin, address: undefined }))) return [];

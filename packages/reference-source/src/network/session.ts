@@ -26,6 +26,7 @@ export interface HttpResponse {
   contentType: string;
   /** Whether the authorization was sent there. */
   isAuthorized: boolean;
+  isThrottled: boolean;
   body: AsyncIterable<Buffer>;
 }
 
@@ -56,7 +57,9 @@ export class HttpSession {
       const { location = "", "content-type": contentType = "" } = answered;
       if (status < 300 || status > 308 || location === "" || rest.body !== undefined) {
         const body = this.#read(url, response, { ...DEFAULT_LIMITS, ...limits });
-        return { url, status, contentType, isAuthorized: authorization !== undefined, body };
+        const isToldToWait = "retry-after" in answered || answered["x-ratelimit-remaining"] === "0";
+        const isThrottled = status === 429 || (status === 403 && isToldToWait);
+        return { url, status, contentType, isAuthorized: authorization !== undefined, isThrottled, body };
       }
       response.destroy();
       if (hops === MAX_REDIRECTS) this.#fail(url, new Error(`it redirects more than ${MAX_REDIRECTS} times`));
@@ -118,7 +121,7 @@ export class HttpSession {
   async *#read(url: URL, response: IncomingMessage, limits: typeof DEFAULT_LIMITS): AsyncGenerator<Buffer> {
     const maxSeconds = limits.stalls * this.#settings.stallSeconds;
     const deadlineMs = performance.now() + maxSeconds * 1000;
-    const isZipped = response.headers["content-encoding"] === "gzip";
+    const isZipped = /^(x-)?gzip$/i.test(response.headers["content-encoding"] ?? "");
     const chunks = (isZipped ? pipeline(response, createGunzip(), () => {}) : response)[Symbol.asyncIterator]();
     try {
       for (let bytes = 0; ; ) {

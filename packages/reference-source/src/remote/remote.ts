@@ -90,8 +90,10 @@ export class Remote {
       ? this.#command("fetch", ["thin-pack", "no-progress", "ofs-delta", ...depth, `want ${wanted}`, ...haves])
       : packets([["want", wanted, ...asked, ...this.#formatLine()].join(" "), ...depth]) + FLUSH + packets(haves);
     for await (const payloads of this.#read(await this.#post(body, PACK_LIMITS))) {
-      const data = payloads.filter((payload) => payload[0] === PACK_BAND).map((payload) => payload.subarray(1));
-      if (data.length > 0) yield Buffer.concat(data);
+      // An empty packet only keeps the connection alive while the server counts.
+      const data = payloads.filter((payload) => payload[0] === PACK_BAND && payload.length > 1);
+      const pieces = data.map((payload) => payload.subarray(1));
+      yield* pieces.length > 1 ? [Buffer.concat(pieces)] : pieces;
     }
   }
 
@@ -105,7 +107,8 @@ export class Remote {
   async discover(onRef?: (line: string) => void): Promise<void> {
     const response = await this.#http.send({
       url: new URL(`${this.#repository.remote}/info/refs?service=git-upload-pack`),
-      headers: { "user-agent": USER_AGENT, "git-protocol": "version=2" },
+      // A cache on the way must not answer for the forge: its answer is the proof of access.
+      headers: { "user-agent": USER_AGENT, "git-protocol": "version=2", accept: "*/*", pragma: "no-cache" },
       authorization: this.#authorization,
       limits: LISTING_LIMITS,
     });
@@ -143,7 +146,9 @@ export class Remote {
     return response;
   }
 
-  #assertAnswered({ status, url }: HttpResponse): void {
+  #assertAnswered({ status, url, isThrottled }: HttpResponse): void {
+    // Some forges answer a client that asks too often with 403, which says nothing of its access.
+    if (isThrottled) throw unreachable(url, "it limits how often it may be asked");
     if ([401, 403, 404, 410, 451].includes(status)) throw notAuthorized(this.#repository.url);
     if (status !== 200) throw unreachable(url, `it answered ${status}`);
   }

@@ -1,4 +1,4 @@
-import { readdir, rmdir } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Pool, PoolFullError } from "@treelease/btrfs-pool";
 import { findUsers, type HeldLock, tryLock, unlessMissing, withLock } from "@treelease/system";
@@ -6,7 +6,9 @@ import { hasReason } from "../access/contact.js";
 import { isSourceId } from "../catalog/key.js";
 import type { Context } from "../context.js";
 import { isUnused, listUsage } from "../usage.js";
+import { removeMirrors } from "../views/mirrors.js";
 import { layoutOf, poolFolders, publishedCommit } from "./layout.js";
+import { removeGenerations } from "./publication.js";
 import { stopWriters } from "./recovery.js";
 
 /** Proof that nothing uses a source, and that nothing can start to. */
@@ -60,7 +62,7 @@ function missingBytesOf(error: unknown): number | undefined {
 /** Removes roots that were never published, and records whose roots are gone. */
 export async function removeOrphans(context: Context, pool: Pool): Promise<void> {
   const folders = await poolFolders(pool);
-  const names = await Promise.all(Object.values(folders).map((folder) => unlessMissing(readdir(folder))));
+  const names = await Promise.all([folders.sources, folders.staging].map((folder) => unlessMissing(readdir(folder))));
   const recorded = (await context.catalog.list()).map(({ id }) => id);
   const isOrphan = async (id: string): Promise<boolean> =>
     !(await publishedCommit(join(folders.sources, id))) || !(await context.catalog.read(id));
@@ -133,10 +135,8 @@ async function removeSource(context: Context, pool: Pool, { id }: Claim): Promis
   await context.catalog.remove(id);
   if (record) await context.validations.remove(record);
   // Staging goes last. Its quota group is dropped with it only if no generation still shares its extents.
-  for (const name of (await unlessMissing(readdir(folder))) ?? []) {
-    if (!name.startsWith(".")) await pool.delete(join(folder, name));
-  }
+  await removeMirrors(context, pool, id);
+  await removeGenerations(pool, folder);
   await pool.delete(staging);
   await context.leases.forget(id);
-  await rmdir(folder).catch(() => {});
 }

@@ -15,7 +15,7 @@ import { withFields } from "../shape.js";
  * group would outlive it, and only root could remove that.
  */
 export interface Layout {
-  /** What a sandbox mounts: `current`, and replaced generations that a reader still stands in. */
+  /** Holds `current`, and replaced generations that a reader still stands in. */
   folder: string;
   current: string;
   staging: string;
@@ -33,9 +33,9 @@ export interface Manifest {
   added: { packs: number; bytes: number };
 }
 
-export async function poolFolders(pool: Pool): Promise<{ sources: string; staging: string }> {
+export async function poolFolders(pool: Pool): Promise<Record<"sources" | "staging" | "views", string>> {
   const area = await pool.area("reference");
-  return { sources: join(area, "sources"), staging: join(area, "staging") };
+  return { sources: join(area, "sources"), staging: join(area, "staging"), views: join(area, "views") };
 }
 
 export async function layoutOf(pool: Pool, id: string): Promise<Layout> {

@@ -38,10 +38,9 @@ export async function stageRevision<T>(
   job: StagingJob,
   publish: (manifest: Manifest) => Promise<T>,
 ): Promise<T> {
-  const { site, tip, published } = job;
+  const { site, tip } = job;
   const store = stagingStore(context, site, job.signal);
-  // A repository that was replaced by one with another hash shares nothing with its past.
-  const base = published?.commit.length === tip.commit.length ? published : undefined;
+  const base = baseOf(job);
   let isTreeChanged = false;
   try {
     const fetchedBytes = await download(job, store, base);
@@ -68,6 +67,11 @@ export async function stageRevision<T>(
     await rollBack(context, site, base && current, { isTreeChanged });
     throw error;
   }
+}
+
+/** What a fetch can build on. A repository that was replaced by one with another hash shares nothing with its past. */
+export function baseOf({ published, tip }: Pick<StagingJob, "published" | "tip">): Manifest | undefined {
+  return published?.commit.length === tip.commit.length ? published : undefined;
 }
 
 async function download(job: StagingJob, store: SourceStore, base: Manifest | undefined): Promise<number> {
