@@ -7,7 +7,8 @@ If the result says "stale", the refresh failed: you have the commit that it name
 
 Use reference_worktree with action "create" before you edit, build or test that source, or when several reads must see
 one commit. Pass the commit that reference_source reported. Work only inside the dir that it returns. It is a git
-repository of your own, in which you can commit. Writes fail once they pass limitBytes.
+repository of your own, in which you can commit. Writes fail once they pass limitBytes. If you are in a sandbox and that
+dir is not there, the host has yet to mount it: keep the id, tell the user, and do not create another.
 
 Keep the worktree's id. It expires at expiresAt, three days ahead unless the host chose otherwise. Only the actions
 "resume" and "renew" move that time. Reading, writing, running commands and background work do not. Resume when you
