@@ -1,4 +1,6 @@
 export { noPoolError, PoolFullError } from "./errors.js";
+export { flushVolume } from "./kernel/filesystem.js";
+export { mayHoldSubvolumes, readStamp } from "./kernel/stamps.js";
 export { openPool } from "./pool.js";
 export { qualifyPool } from "./qualify.js";
 export type {

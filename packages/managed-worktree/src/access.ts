@@ -27,23 +27,35 @@ export async function withAccess<T>(
   });
 }
 
-/** The records that a reader may be told of. The grant is checked once for each source. */
+/** The records that a reader may be told of. */
 export async function visibleTo(
-  { reference }: Context,
+  context: Context,
   reader: Authority | "operator",
   records: readonly WorktreeRecord[],
 ): Promise<WorktreeRecord[]> {
   if (reader === "operator") return records.filter(({ phase }) => phase === "ready");
   const authority = checkAuthority(reader);
   const own = records.filter((record) => isOwner(authority, record));
-  const sources = new Map(own.map(({ source }) => [source.id, source]));
-  await mapConcurrently([...sources.values()], 16, (source) =>
-    reference.authorize({ authority, source, offline: true }).catch((error: unknown) => {
+  const revoked = await revokedAmong(context, own);
+  return own.filter((record) => !revoked.has(record));
+}
+
+/** Those whose owner may no longer read their source. The grant is checked once for each owner and source. */
+export async function revokedAmong(
+  { reference }: Context,
+  records: readonly WorktreeRecord[],
+): Promise<Set<WorktreeRecord>> {
+  const keyOf = ({ authority, source }: WorktreeRecord): string => JSON.stringify([authority, source.id]);
+  const refused = new Map(records.map((record) => [keyOf(record), record]));
+  await mapConcurrently([...refused], 16, async ([key, { authority, source }]) => {
+    try {
+      await reference.authorize({ authority, source, offline: true });
+      refused.delete(key);
+    } catch (error) {
       if (!isTreeleaseError(error) || error.reason !== "not_authorized") throw error;
-      sources.delete(source.id);
-    }),
-  );
-  return own.filter(({ source }) => sources.has(source.id));
+    }
+  });
+  return new Set(refused.size === 0 ? [] : records.filter((record) => refused.has(keyOf(record))));
 }
 
 export function checkAuthority(authority: Authority | undefined): Authority {

@@ -37,11 +37,14 @@ export async function handOut(record: WorktreeRecord, nowMs: number): Promise<Ma
   return {
     ...toInfo(record, nowMs),
     sandbox: { writable: [dir], readOnly: guarded.filter((path) => path !== undefined) },
-    instructions: {
-      renew: `treelease worktree renew ${record.id}`,
-      release: `treelease worktree release ${record.id}`,
-    },
+    instructions: { renew: commandFor("renew", record), release: commandFor("release", record) },
   };
+}
+
+/** With its authority, without which the command would act for the user who runs it, and find nothing. */
+function commandFor(verb: string, { id, authority }: WorktreeRecord): string {
+  const word = (text: string): string => (/^[\w@.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+  return `treelease worktree ${verb} ${id} --tenant=${word(authority.tenant)} --principal=${word(authority.principal)}`;
 }
 
 function stateOf(record: WorktreeRecord, nowMs: number): WorktreeState {

@@ -22,6 +22,13 @@ describe.skipIf(!(await canTestPool()))("a managed worktree", () => {
     for (const dir of [b.dir, source.dir]) expect(await readFile(join(dir, "f"), "utf8")).toBe("one\n");
   });
 
+  test("gives commands that act for its owner, whatever their name", async () => {
+    const authority = { tenant: "-t", principal: "it's $HOME" };
+    const { id, instructions } = await world.begin().create({ authority });
+    const words = await sh("/", `printf '%s|' ${instructions.release}`);
+    expect(words).toBe(`treelease|worktree|release|${id}|--tenant=-t|--principal=it's $HOME|`);
+  });
+
   test("stays at its commit through a refresh, and can be taken at an older one", async () => {
     const { create, reference, authority, clock } = world.begin();
     const repository = await world.server.addRepository("moving", { files: { f: "old\n" } });

@@ -120,6 +120,26 @@ describe.skipIf(!(await canTestPool()))("findings", () => {
     expect(await pathExists(worktree.dir)).toBe(false);
   });
 
+  test("a revocation hands an active worktree to the operator at once, and a new grant hands it back", async () => {
+    const { create, worktrees, reference, authority, privateRepository } = world.begin();
+    const { url, revoke } = await privateRepository();
+    const [worktree, twin] = [await create({ url }), await create()];
+    await sh(worktree.dir, "echo x > f");
+    const { scan, withSubject } = worktrees.findings;
+    const discard = (subject) => withSubject(subject, operator, (held) => held.discard());
+    const [grant] = await revoke();
+    await worktrees.reconcile();
+    expect(await scan(operator)).toMatchObject([{ id: worktree.id, kind: "retained_work", paths: ["f"] }]);
+    expect(await scan({ authority })).toEqual([]);
+    await reference.grants.add(grant);
+    expect(await scan(operator)).toEqual([]);
+    await expect(discard(worktree)).rejects.toMatchObject({ code: "resource_not_found" });
+    await revoke();
+    await discard(worktree);
+    await expect(discard(twin)).rejects.toMatchObject({ code: "resource_not_found" });
+    expect([await pathExists(worktree.dir), await pathExists(twin.dir)]).toEqual([false, true]);
+  });
+
   test.each([
     ["lost", (path) => rm(path)],
     ["damaged", (path) => writeFile(path, "{")],

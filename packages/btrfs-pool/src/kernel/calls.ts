@@ -7,6 +7,7 @@ import { libc } from "@treelease/system";
 const PROTOTYPES = {
   ioctl: "int ioctl(int fd, unsigned long request, void *argument)",
   renameat2: "int renameat2(int fromDir, const char *from, int toDir, const char *to, unsigned int flags)",
+  syncfs: "int syncfs(int fd)",
   fallocate: "int fallocate(int fd, int mode, int64_t offset, int64_t length)",
   getxattr: "long getxattr(const char *path, const char *name, void *value, size_t size)",
   setxattr: "int setxattr(const char *path, const char *name, const void *value, size_t size, int flags)",
@@ -17,11 +18,9 @@ const declared = new Map<string, NativeFunction>();
 
 /** Calls the C library off the main thread. A failure is an error with a `code`, like those of `node:fs`. */
 export function call(name: keyof typeof PROTOTYPES, what: string, ...args: unknown[]): Promise<number> {
-  const { koffi, library } = libc();
-  const native = declared.get(name) ?? library.func(PROTOTYPES[name]);
-  declared.set(name, native);
+  const { koffi } = libc();
   return new Promise((resolve, reject) => {
-    native.async(...args, (error: unknown, result: number) => {
+    native(name).async(...args, (error: unknown, result: number) => {
       if (error) return reject(error);
       if (result >= 0) return resolve(result);
       const errno = koffi.errno();
@@ -29,6 +28,13 @@ export function call(name: keyof typeof PROTOTYPES, what: string, ...args: unkno
       reject(Object.assign(new Error(`Could not ${what}: ${code}.`), { code }));
     });
   });
+}
+
+/** The function itself, which runs on the main thread. */
+export function native(name: keyof typeof PROTOTYPES): NativeFunction {
+  const known = declared.get(name) ?? libc().library.func(PROTOTYPES[name]);
+  declared.set(name, known);
+  return known;
 }
 
 const DIRECTIONS = { none: 0, write: 1, read: 2, both: 3 };

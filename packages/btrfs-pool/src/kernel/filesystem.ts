@@ -36,6 +36,11 @@ export function flush(path: string): Promise<unknown> {
   return withFolder(path, (fd) => inWave(() => call("ioctl", `flush ${path}`, fd, SYNC, null)));
 }
 
+/** Writes back and commits all that is pending on the file system of a folder. With nothing pending it returns at once. */
+export async function flushVolume(path: string): Promise<void> {
+  await withFolder(path, (fd) => inWave(() => call("syncfs", `flush the file system of ${path}`, fd)));
+}
+
 /** How many deleted subvolumes wait for the cleaner. Kernels before 6.13 do not say. */
 export async function countQueuedDeletions(path: string): Promise<number | undefined> {
   const args = struct(16, 0, COUNT_QUEUED);

@@ -1,13 +1,13 @@
 import { basename, dirname } from "node:path";
 import { hasErrno, libc } from "@treelease/system";
 import { call, numberAt, request, struct, withFolder } from "./calls.js";
+import { GET_SUBVOL_INFO, INFO_BYTES } from "./stamps.js";
 import { inWave } from "./waves.js";
 
 const SNAP_DESTROY = request("write", 15, 4096);
 const SNAP_CREATE_V2 = request("write", 23, 4096);
 const SUBVOL_CREATE_V2 = request("write", 24, 4096);
 const SUBVOL_SETFLAGS = request("write", 26, 8);
-const GET_SUBVOL_INFO = request("read", 60, 504);
 const FLAG_READ_ONLY = 2;
 const FLAG_QGROUP_INHERIT = 4;
 const AT_FDCWD = -100;
@@ -56,7 +56,7 @@ export function setSealed(path: string | Buffer, sealed: boolean): Promise<unkno
 
 /** The subvolume that holds a folder. */
 export async function subvolumeOf(path: string | Buffer): Promise<{ id: number; sealed: boolean }> {
-  const info = struct(504);
+  const info = struct(INFO_BYTES);
   await withFolder(path, (fd) => call("ioctl", `examine ${path}`, fd, GET_SUBVOL_INFO, info));
   // These are the flags as stored, where read-only is the lowest bit.
   return { id: numberAt(info, 0), sealed: (info.readUInt8(288) & 1) === 1 };

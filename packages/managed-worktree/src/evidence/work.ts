@@ -1,10 +1,11 @@
+import { createHash } from "node:crypto";
 import { readdir } from "node:fs/promises";
-import type { Pool } from "@treelease/btrfs-pool";
+import { flushVolume, mayHoldSubvolumes, type Pool, readStamp } from "@treelease/btrfs-pool";
 import { describeInspection, type Inspection, inspect } from "@treelease/git";
-import { digestOf } from "@treelease/system";
+import { baselineEnv } from "@treelease/resource-contract";
+import { digestOf, runProcess } from "@treelease/system";
 import type { Context } from "../context.js";
 import { ROOT_ENTRIES, TREE, workTreeOf } from "../layout.js";
-import { flushVolume, mayHoldSubvolumes, readStamp, stampByWalking } from "./stamp.js";
 
 /** What a worktree holds. */
 export interface Work {
@@ -81,6 +82,14 @@ export function unknownWork(reason: string): Work {
 async function stampOf({ settings }: Context, root: string): Promise<string | undefined> {
   const stamp = await readStamp(root);
   return stamp && stamp + (settings.disposable ? digestOf(settings.disposable) : "");
+}
+
+/** The slow way, which sees into nested subvolumes: the change time of every file. */
+async function stampByWalking(root: string): Promise<string> {
+  const hash = createHash("sha256");
+  const onStdout = (chunk: Buffer): unknown => hash.update(chunk);
+  await runProcess("find", [root, "-printf", "%i %s %C@\\n"], { env: baselineEnv(), onStdout });
+  return hash.digest("hex");
 }
 
 async function inspectRoot({ settings }: Context, { root, commit }: Target, signal?: AbortSignal): Promise<Inspection> {

@@ -1,7 +1,6 @@
-import type { Pool } from "@treelease/btrfs-pool";
+import { flushVolume, type Pool } from "@treelease/btrfs-pool";
 import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
 import type { Context } from "../context.js";
-import { flushVolume } from "../evidence/stamp.js";
 import { observeNow, type Target, type Work } from "../evidence/work.js";
 import type { Held } from "../ledger.js";
 import type { WorktreeRecord } from "../record.js";

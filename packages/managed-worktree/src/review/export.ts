@@ -1,9 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { flushVolume } from "@treelease/btrfs-pool";
 import { exportUnsaved, type Inspection } from "@treelease/git";
 import { baselineEnv, TreeleaseError } from "@treelease/resource-contract";
 import { assertNoMountInside, isInside, removeTree, runProcess } from "@treelease/system";
-import { flushVolume } from "../evidence/stamp.js";
 import { workTreeOf } from "../layout.js";
 
 interface ExportRequest {

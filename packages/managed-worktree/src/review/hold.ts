@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isTreeleaseError, TreeleaseError } from "@treelease/resource-contract";
-import { noSuchWorktree, withAccess } from "../access.js";
+import { noSuchWorktree, revokedAmong, withAccess } from "../access.js";
 import type { Context } from "../context.js";
 import { observeNow } from "../evidence/work.js";
 import { AREA, isWorktreeId } from "../layout.js";
@@ -14,7 +14,7 @@ import { exportWork } from "./export.js";
 import { orphanSubject, subjectOf } from "./subject.js";
 import type { HeldForReview, ReviewRequest } from "./types.js";
 
-/** Locks a due worktree and inspects it, from no cache, for a person's decision. The operator needs no grant. */
+/** Locks a worktree that waits, and inspects it, from no cache, for a person's decision. The operator needs no grant. */
 export async function withSubject<T>(
   context: Context,
   id: string,
@@ -34,7 +34,8 @@ async function examine(
   record: WorktreeRecord | undefined,
   { authority, signal }: ReviewRequest,
 ): Promise<HeldForReview> {
-  if (record && !isDue(record, context.now())) {
+  const isActive = record !== undefined && !isDue(record, context.now());
+  if (isActive && (record.phase !== "ready" || !(await revokedAmong(context, [record])).has(record))) {
     throw new TreeleaseError("resource_not_found", `Worktree ${held.id} is in use again, and waits for no decision.`, {
       hint: "Nothing was done. List the findings again.",
     });
@@ -44,7 +45,9 @@ async function examine(
   const { root, workers = [] } = target;
   const { work, inspection } = await observeNow(context, assertOnPool(pool, root), target, signal);
   return {
-    subject: record ? subjectOf(record, work, await presentWorkers(workers)) : await orphanSubject(held.id, root, work),
+    subject: record
+      ? subjectOf(record, work, await presentWorkers(workers), context.now())
+      : await orphanSubject(held.id, root, work),
     users: await findOccupants(root, workers),
     async export(toDir) {
       // It hands out content, so the remote must agree too.

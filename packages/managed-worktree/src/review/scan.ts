@@ -1,11 +1,10 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Pool } from "@treelease/btrfs-pool";
+import { flushVolume, type Pool } from "@treelease/btrfs-pool";
 import { messageOf, throwIfAborted } from "@treelease/resource-contract";
 import { mapConcurrently, type RecordListing, unlessMissing } from "@treelease/system";
-import { visibleTo } from "../access.js";
+import { revokedAmong, visibleTo } from "../access.js";
 import type { Context } from "../context.js";
-import { flushVolume } from "../evidence/stamp.js";
 import { isUnchanged, observe, unknownWork, type Work } from "../evidence/work.js";
 import { AREA, isWorktreeId } from "../layout.js";
 import { isDue, type WorktreeRecord } from "../record.js";
@@ -21,11 +20,11 @@ export async function scan(context: Context, request: ReviewRequest & { only?: s
   const listing = known ? undefined : await context.ledger.list();
   const nowMs = context.now();
   const records = known ? [known] : [...(listing?.records.values() ?? [])];
-  const due = await visibleTo(
-    context,
-    authority,
-    records.filter((record) => isDue(record, nowMs)),
-  );
+  // The owner of a worktree whose grant was revoked can neither use it nor release it, so it waits for the operator.
+  const active = authority === "operator" ? records.filter((record) => !isDue(record, nowMs)) : [];
+  const revoked = await revokedAmong(context, active);
+  const waiting = records.filter((record) => isDue(record, nowMs) || revoked.has(record));
+  const due = await visibleTo(context, authority, waiting);
   const subjects = due.length > 0 ? await scanDue(context, due, signal) : [];
   return listing && authority === "operator" ? [...subjects, ...(await scanUnrecorded(context, listing))] : subjects;
 }
@@ -39,11 +38,8 @@ async function scanDue(context: Context, due: WorktreeRecord[], signal?: AbortSi
   });
   return mapConcurrently(due, 4, async (record) => {
     const work = unchanged.has(record) ? record.seen : undefined;
-    return subjectOf(
-      record,
-      work ?? (await look(context, flushed, record, signal)),
-      await presentWorkers(record.workers),
-    );
+    const workers = await presentWorkers(record.workers);
+    return subjectOf(record, work ?? (await look(context, flushed, record, signal)), workers, context.now());
   });
 }
 
