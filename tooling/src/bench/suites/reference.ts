@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -60,13 +60,8 @@ export async function* reference(subject: Subject): AsyncGenerator<Row> {
     );
 
     yield* worktrees(subject, host, url);
-    yield await overMcp(subject, config, url, repeated);
-
-    url = await serve(server, subject);
-    const fetches = server.count("fetch");
-    await Promise.all(Array.from({ length: 100 }, () => get()));
-    yield figure("Fetches for 100 simultaneous requests", String(server.count("fetch") - fetches));
-    yield peakMemory();
+    yield peakMemory().with(0, "Peak memory of this process, which is also the git server") as Row;
+    yield* overMcp(subject, server, { config, url, inProcess: repeated });
   } finally {
     await server.close();
   }
@@ -84,25 +79,36 @@ async function* worktrees(subject: Subject, host: Host, url: string): AsyncGener
   yield figure("Space for a managed worktree", formatBytes(((await allocatedBytes(host)) - before) / subject.rounds));
 }
 
-async function overMcp(subject: Subject, config: object, url: string, inProcess: Timing): Promise<Row> {
+/** `treelease mcp` is a host in a process of its own, so its memory is the host's alone. */
+async function* overMcp(
+  subject: Subject,
+  server: GitServer,
+  { config, url, inProcess }: { config: object; url: string; inProcess: Timing },
+): AsyncGenerator<Row> {
   const file = subject.newPath();
   await writeFile(file, JSON.stringify(config));
   const client = new Client({ name: "bench", version: "1.0.0" });
   const args = [CLI, "mcp", "--config", file, "--principal", authority.principal];
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args, cwd: subject.root, stderr: "ignore" }),
-  );
-  const call = async (): Promise<void> => {
-    const result = await client.callTool({ name: "reference_source", arguments: { url } });
+  const transport = new StdioClientTransport({ command: process.execPath, args, cwd: subject.root, stderr: "ignore" });
+  await client.connect(transport);
+  const call = async (url: string): Promise<void> => {
+    const result = await client.callTool({ name: "reference_source", arguments: { url } }, { timeout: 30 * 60_000 });
     if (result.isError) throw new Error(JSON.stringify(result.content));
   };
-  const { medianMs } = await measureCall(200, call).finally(() => client.close());
-  return figure(
-    "A repeated request over MCP",
-    ms(medianMs),
-    ms(inProcess.medianMs),
-    `adds ${ms(medianMs - inProcess.medianMs)}`,
-  );
+  try {
+    const { medianMs } = await measureCall(200, () => call(url));
+    const added = `adds ${ms(medianMs - inProcess.medianMs)}`;
+    yield figure("A repeated request over MCP", ms(medianMs), ms(inProcess.medianMs), added);
+
+    const uncached = await serve(server, subject);
+    const fetches = server.count("fetch");
+    await Promise.all(Array.from({ length: 100 }, () => call(uncached)));
+    yield figure("Fetches for 100 simultaneous requests", String(server.count("fetch") - fetches));
+    const peakKiB = Number(/VmHWM:\s*(\d+)/.exec(await readFile(`/proc/${transport.pid}/status`, "utf8"))?.[1]);
+    yield figure("Peak memory of the host that served them", `${Math.round((peakKiB * 1024) / 1e6)} MB`);
+  } finally {
+    await client.close();
+  }
 }
 
 /** Serves the subject's remote under a name that nothing has cached. */
