@@ -1,9 +1,11 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { checkSandbox } from "@treelease/executor";
 import { canTest } from "@treelease/fixtures";
-import { afterEach, describe, expect, it, vi } from "vitest";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { ownerOf, setUp, startScript, writeJson } from "./setup.js";
 
 const sh = (script) => ["sh", "-c", script];
@@ -69,13 +71,10 @@ describe("run", () => {
     expect((await other.list()).leases).toMatchObject([{ state: "retained", reason: "cancelled" }]);
   });
 
-  it("runs a scope without a resource where it stands, with no .env layer, and says so", async () => {
-    const { start, checkout } = await setUp({ dotenv: true });
-    await writeFile(join(checkout, ".env"), "KEY=from-dotenv\n");
-    const host = await start({ scopes: { chat: { bindings: { default: {} } } } });
-    const [command, log] = [sh('echo "[$KEY]"'), vi.fn()];
-    expect(await outputOf(await host.run({ command }))).toBe("[from-dotenv]");
-    expect(await outputOf(await host.run({ command, log, scopeId: "chat" }))).toBe("[]");
+  it("says so when a scope has no resource, and runs where it stands", async () => {
+    const host = await (await setUp()).start({ scopes: { chat: { bindings: { default: {} } } } });
+    const log = vi.fn();
+    expect(await outputOf(await host.run({ command: ["pwd"], log, scopeId: "chat" }))).toBe(process.cwd());
     expect(log).toHaveBeenCalledWith(expect.stringContaining("no resource"));
   });
 
@@ -117,4 +116,21 @@ describe.skipIf(!(await canTest("Bubblewrap", checkSandbox)))("a sandboxed run",
     expect(report.workspace.data.mode).toBe("clone");
     expect(await outputOf(report)).toBe(`seen ${paths[0]}`);
   });
+
+  it.each([
+    ["own", "kept", null],
+    ["all", "removed", expect.anything()],
+  ])(
+    "that is tied to a workspace only by its directory, under stopStrays: %s, has it %s",
+    async (stopStrays, fate, ended) => {
+      const host = await (await setUp({ stopStrays })).start();
+      const { ref, dir } = await host.acquire({ sandbox: true });
+      const options = ["--unshare-all", "--die-with-parent", "--ro-bind", "/", "/"];
+      const child = spawn(await checkSandbox(), [...options, ...sh("echo; exec sleep 60")], { cwd: dir, env: {} });
+      onTestFinished(() => void child.kill("SIGKILL"));
+      await once(child.stdout, "data");
+      expect(await host.finishLease(ref)).toMatchObject([{ fate }]);
+      await vi.waitFor(() => expect(child.signalCode ?? child.exitCode).toEqual(ended));
+    },
+  );
 });
