@@ -41,7 +41,8 @@ export async function attachClone(
     readText(join(commonDir, "info", "attributes")),
   ]);
   const settings = [
-    ["core.logAllRefUpdates", "true"] as const,
+    // For tags too: only its log tells a tag that was fetched from one that was made here.
+    ["core.logAllRefUpdates", "always"] as const,
     ...carriedSettings(job, facts),
     ...(sparse.patterns ? sparse.settings : []),
     ...remote,

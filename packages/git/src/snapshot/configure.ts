@@ -1,6 +1,8 @@
 import { appendFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { allFinished } from "@treelease/system";
+import type { GitSetting } from "../runner.js";
+import { formatConfig } from "../verbs/config.js";
 import type { Committer } from "./identity.js";
 
 /**
@@ -8,24 +10,18 @@ import type { Committer } from "./identity.js";
  * that the sandbox mounts read-only. Written as text, as `git config` would cost a process for each key.
  */
 export async function configureSnapshot(gitDir: string, origin: string, committer: Committer): Promise<void> {
-  const config = [
-    '[remote "origin"]',
-    `\turl = ${quote(origin)}`,
-    "\tfetch = +refs/heads/*:refs/remotes/origin/*",
-    "[user]",
-    `\tname = ${quote(committer.name)}`,
-    `\temail = ${quote(committer.email)}`,
-    "[core]",
-    // The reflog is how a commit that HEAD has left is found again.
-    "\tlogAllRefUpdates = true",
+  const settings: GitSetting[] = [
+    ["remote.origin.url", origin],
+    ["remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"],
+    ["user.name", committer.name],
+    ["user.email", committer.email],
+    // Reflogs show the commits that HEAD has left, and which tags were fetched.
+    ["core.logAllRefUpdates", "always"],
   ];
+  const config = formatConfig(settings.map(([key, value]) => [key, value.replace(/\p{Cc}/gu, " ")]));
   await allFinished([
-    appendFile(join(gitDir, "config"), `\n${config.join("\n")}\n`),
+    appendFile(join(gitDir, "config"), `\n${config}`),
     mkdir(join(gitDir, "hooks"), { recursive: true }),
     mkdir(join(gitDir, "info"), { recursive: true }),
   ]);
-}
-
-function quote(value: string): string {
-  return `"${value.replace(/[\\"]/g, "\\$&").replace(/\p{Cc}/gu, " ")}"`;
 }

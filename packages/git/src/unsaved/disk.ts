@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { TreeleaseError } from "@treelease/resource-contract";
 import { diskSpaceAt, mapConcurrently, pathExists, unlessMissing } from "@treelease/system";
-import { childOf, decodeName, pathIn } from "./names.js";
+import { childOf, decodeName, pathIn } from "../names.js";
 
 export interface Entry {
   name: string;

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { lstat, readlink } from "node:fs/promises";
 import { unlessMissing } from "@treelease/system";
+import { encodeName } from "../names.js";
 import { chunksOf, withPlainFile } from "./disk.js";
-import { encodeName } from "./names.js";
 
 /** The fingerprint of a tracked path whose file is gone. */
 export const DELETED = "deleted";

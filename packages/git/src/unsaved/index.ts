@@ -1,6 +1,6 @@
 export { describeChanges } from "./changes.js";
 export { DEFAULT_DISPOSABLE } from "./files/disposable.js";
-export { DELETED, fingerprintFile } from "./fingerprint.js";
+export { fingerprintFile } from "./fingerprint.js";
 export { guardedGit } from "./guard/guarded-git.js";
 export { describeInspection, inspect, snapshotLooseFiles } from "./inspect.js";
 export { exportSaved, exportUnsaved } from "./rescue/export.js";

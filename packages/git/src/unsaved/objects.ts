@@ -1,6 +1,6 @@
+import { joinNames, quoteName, readRows } from "../names.js";
 import { type GitContext, gitFields, runGit } from "../runner.js";
 import { mustKeep } from "./disk.js";
-import { joinNames, quoteName, readRows } from "./names.js";
 
 export interface GitObject {
   id: string;

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { isInside, mapConcurrently, unlessMissing } from "@treelease/system";
+import { streamFields } from "../names.js";
 import { mustKeep, readFolder } from "./disk.js";
 import type { Index } from "./files/index-entries.js";
 import type { LooseFiles } from "./files/loose-files.js";
 import { gitDirOf } from "./guard/layout.js";
 import { type Repository, withUntrustedRepository } from "./guard/repository.js";
-import { streamFields } from "./names.js";
 import { GITLINK, lookUpObjects } from "./objects.js";
 import { type Scan, type ScanRules, scanRepository } from "./scan.js";
 import { holdsWork } from "./summary.js";

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { lstat } from "node:fs/promises";
 import { relative } from "node:path";
 import { mapConcurrently, unlessMissing } from "@treelease/system";
+import { pathIn } from "../names.js";
 import { DISK_CONCURRENCY } from "./disk.js";
-import { pathIn } from "./names.js";
 import type { Scan } from "./scan.js";
 
 /** Whether anything but its own commits is unsaved. */

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { quoteName } from "../names.js";
 import { extendGit, type GitContext, gitFields, gitText, runGit } from "../runner.js";
-import { quoteName } from "../unsaved/names.js";
 
 export interface ObjectCopy {
   /** The common directory of the repository that `context` is in. */

@@ -1,5 +1,5 @@
+import { decodeName } from "../names.js";
 import { type GitContext, gitFields, gitText, runGit } from "../runner.js";
-import { decodeName } from "../unsaved/names.js";
 import { retryWhileContended } from "./retry.js";
 
 export interface ListedRef {

@@ -6,6 +6,9 @@ import { createWorkspace, hasLfs, hasReftable } from "./workspace.js";
 const CONTENT = "planted-7f3a";
 const [lfs, reftable] = [await hasLfs(), await hasReftable()];
 
+/** What `git gc --prune=now` deletes, in a third of its processes. */
+const PRUNE = "git repack -adqn; git prune";
+
 /** HEAD, the index, every file with its mode, and the state of a paused operation. */
 const STATE = `git rev-parse HEAD; git ls-files --stage
   find . -name .git -prune -o -type f -exec cksum {} + -o -type l -print | sort
@@ -14,17 +17,18 @@ const STATE = `git rev-parse HEAD; git ls-files --stage
 
 async function roundTrip(kind, planter: Planter, initFlags: string[] = []) {
   const w = await createWorkspace(kind, { initFlags, submodule: planter.needs === "submodule" });
-  expect(await w.look()).toMatchObject({ state: "clean", head: w.start });
+  // Every plain workspace starts out the same, and other tests find that one clean.
+  if (planter.needs || initFlags.length > 0) expect(await w.look()).toMatchObject({ state: "clean", head: w.start });
   await planter.plant(w.dir, CONTENT);
   if (planter.keepsWorkspace) return expect(w.save()).rejects.toThrow(/worktree/);
   const saved = parseSavedWork(JSON.parse(JSON.stringify(await w.save())));
   const before = await sh(w.dir, STATE);
 
-  await sh(w.checkout, `rm -rf "$DIR" "$ADMIN"; git gc -q --prune=now; git fsck`, { DIR: w.dir, ADMIN: w.tree.gitDir });
+  await sh(w.checkout, `rm -rf "$DIR" "$ADMIN"; ${PRUNE}; git fsck`, { DIR: w.dir, ADMIN: w.tree.gitDir });
   const restored = await w.addTree("restored", saved.head, false);
   await restoreSaved(restored, saved, w.place);
   await dropSaved(saved, w.place);
-  await git(w.checkout, "gc", "-q", "--prune=now");
+  await sh(w.checkout, PRUNE);
   expect(await sh(restored.dir, STATE)).toBe(before);
   expect(await holdsContent(CONTENT, restored.dir, restored.commonDir)).toBe(true);
   expect(await inspect(restored, { ...w.criteria, start: saved.start })).toMatchObject({ state: "unsaved" });

@@ -1,7 +1,7 @@
 import { mapConcurrently, pathExists, unlessMissing } from "@treelease/system";
+import { childOf, joinNames, pathIn, readRows } from "../../names.js";
 import type { GitContext } from "../../runner.js";
 import { DISK_CONCURRENCY, type Entry, readFolder, withPlainFile } from "../disk.js";
-import { childOf, joinNames, pathIn, readRows } from "../names.js";
 
 /** Names that people also give to folders of their own. */
 const PLAIN_WORDS = ["dist/", "build/", "target/", "coverage/", ".cache/"];

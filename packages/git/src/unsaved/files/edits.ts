@@ -3,13 +3,13 @@ import { lstat, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { throwIfAborted } from "@treelease/resource-contract";
 import { mapConcurrently, pathExists } from "@treelease/system";
+import { joinNames, pathIn, readRows } from "../../names.js";
 import { type GitContext, runGit } from "../../runner.js";
 import { DISK_CONCURRENCY, withScratch } from "../disk.js";
 import { fingerprintFile, sha256Of } from "../fingerprint.js";
 import type { Repository } from "../guard/repository.js";
 import { lastValue } from "../guard/settings.js";
 import { readLfsPointers } from "../history/lfs.js";
-import { joinNames, pathIn, readRows } from "../names.js";
 import { hashFiles } from "../objects.js";
 import { entryAt, type Index, type IndexEntry } from "./index-entries.js";
 

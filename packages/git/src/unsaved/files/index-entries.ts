@@ -1,5 +1,5 @@
+import { foldersAbove, streamFields } from "../../names.js";
 import type { GitContext } from "../../runner.js";
-import { foldersAbove, streamFields } from "../names.js";
 import { GITLINK } from "../objects.js";
 
 export interface IndexEntry {

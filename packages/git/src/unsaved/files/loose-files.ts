@@ -1,10 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { dirname } from "node:path";
 import { allFinished, mapConcurrently, unlessMissing } from "@treelease/system";
+import { encodeName, foldersAbove } from "../../names.js";
 import { DISK_CONCURRENCY } from "../disk.js";
 import { DELETED, fingerprintFile } from "../fingerprint.js";
 import type { Repository } from "../guard/repository.js";
-import { encodeName, foldersAbove } from "../names.js";
 import { diffRaw } from "../objects.js";
 import type { Fingerprints } from "../types.js";
 import type { Listing } from "./disposable.js";

@@ -1,8 +1,8 @@
 import { throwIfAborted } from "@treelease/resource-contract";
 import { mapConcurrently } from "@treelease/system";
+import { childOf } from "../../names.js";
 import { DISK_CONCURRENCY, type Entry, mustKeep, readFolder } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
-import { childOf } from "../names.js";
 import { findIgnored, isDisposable, isTaggedCache, type Listing, repositoriesAtTop } from "./disposable.js";
 import type { Index } from "./index-entries.js";
 

@@ -1,9 +1,9 @@
 import { lstat, realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { allFinished, unlessMissing } from "@treelease/system";
+import { pathIn } from "../../names.js";
 import type { WorkTree } from "../../work-tree.js";
 import { listTree, mustKeep, readFolder, readSmallFile } from "../disk.js";
-import { pathIn } from "../names.js";
 
 const FOLDERS_THAT_GIT_READS = /^(refs|logs|objects|reftable|info|lfs|worktrees|rebase-\w+|sequencer)$/;
 const NEVER_OPENED = /^(hooks|git-crypt|fsmonitor--daemon\.ipc)$/;

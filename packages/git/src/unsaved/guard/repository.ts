@@ -1,11 +1,11 @@
 import { mkdir, readdir, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { allFinished, pathExists } from "@treelease/system";
+import { encodeName } from "../../names.js";
 import { extendGit, type GitContext, type GitSetting } from "../../runner.js";
 import { formatConfig } from "../../verbs/config.js";
 import type { WorkTree } from "../../work-tree.js";
 import { mustKeep, readSmallFile, withScratch } from "../disk.js";
-import { encodeName } from "../names.js";
 import type { GuardOptions, UnpushedOptions } from "../types.js";
 import { assertCommonDir, assertRecordedLayout, assertSelfContained } from "./layout.js";
 import {

@@ -1,10 +1,11 @@
 import { pathExists } from "@treelease/system";
+import { pathIn } from "../../names.js";
 import type { Repository } from "../guard/repository.js";
-import { pathIn } from "../names.js";
 import { lookUpObjects } from "../objects.js";
 import type { UnpushedOptions } from "../types.js";
 import { isMerged } from "./merged.js";
-import { type Head, idsUnder, listRevisions } from "./refs.js";
+import { readReflog } from "./reflog.js";
+import { type Head, idsUnder, listRevisions, type Refs } from "./refs.js";
 import { findSurvivors } from "./survivors.js";
 import type { Tip, Tips } from "./tips.js";
 
@@ -45,7 +46,11 @@ export async function findUnsavedCommits(
     return repository.isReftable || !(await pathExists(pathIn(repository.gitDir, tip.ref ?? "")));
   };
   const own: Tip[] = [];
-  for (const tip of all) if (!(await isInherited(tip))) own.push(tip);
+  for (const tip of all) {
+    if (await isInherited(tip)) continue;
+    if (isTag(tip) && (await wasFetched(repository, tip, refs))) known.add(tip.id);
+    else own.push(tip);
+  }
   const objects = await lookUpObjects(repository.git, idsOf(own));
   const tips = own.filter((_, at) => objects[at]);
   const annotated = new Set(objects.flatMap((object) => (object && object.type !== "commit" ? object.id : [])));
@@ -70,6 +75,15 @@ export async function findUnsavedCommits(
     ids: [...new Set([...commits, ...idsOf(tags)])],
     tips: tips.filter((tip) => !isLeft(tip) || commits.has(tip.id)),
   };
+}
+
+/** Whether a tag came from a remote, and so is as safe as a remote-tracking branch. A fetch from a path does not count. */
+async function wasFetched(repository: Repository, { ref = "", id }: Tip, refs: Refs): Promise<boolean> {
+  const last = (await readReflog(repository, ref)).at(-1);
+  const words = /^(?:fetch|pull)\b(.*): (?:storing|updating) \w+$/.exec(last?.message ?? "")?.[1]?.split(" ");
+  const source = words?.find((word) => /^[^-\d]/.test(word));
+  if (!words || last?.id !== id) return false;
+  return source === undefined || idsUnder(refs, `refs/remotes/${source}/`).length > 0;
 }
 
 export function idsOf(tips: readonly Tip[]): string[] {

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { mapConcurrently, pathExists } from "@treelease/system";
+import { pathIn } from "../../names.js";
 import type { GitContext } from "../../runner.js";
 import { DISK_CONCURRENCY, listTree } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
-import { pathIn } from "../names.js";
 import { type GitObject, lookUpObjects, readObjects } from "../objects.js";
 import { listRevisions } from "./refs.js";
 

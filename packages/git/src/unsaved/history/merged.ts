@@ -1,7 +1,7 @@
 import { throwIfAborted } from "@treelease/resource-contract";
 import { allFinished } from "@treelease/system";
+import { hasRawBytes } from "../../names.js";
 import { extendGit, type GitCommand, type GitContext, gitFields, gitText, runGit } from "../../runner.js";
-import { hasRawBytes } from "../names.js";
 import { diffRaw } from "../objects.js";
 import { listRevisions } from "./refs.js";
 

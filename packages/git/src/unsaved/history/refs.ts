@@ -1,8 +1,8 @@
+import { joinNames } from "../../names.js";
 import { type GitContext, gitText } from "../../runner.js";
 import { listRefs } from "../../verbs/refs.js";
 import { mustKeep, readSmallFile } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
-import { joinNames } from "../names.js";
 import { isObjectId } from "../objects.js";
 
 export interface Head {

@@ -1,5 +1,5 @@
-import { dirname } from "node:path";
-import { allFinished, pathExists } from "@treelease/system";
+import { dirname, resolve } from "node:path";
+import { allFinished, isInside, pathExists } from "@treelease/system";
 import { listTree, readSmallFile } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
 import { isObjectId } from "../objects.js";
@@ -48,10 +48,24 @@ export async function findTips(repository: Repository, head: Head, starts: reado
   return { tips: [...tips, ...unnamed], refs, dependents: linked.dependents };
 }
 
-async function listOwnRefs({ kind, git, gitDir, isReftable }: Repository): Promise<Refs> {
-  if (kind === "clone") return readRefs(git, [], { strict: true });
+async function listOwnRefs(repository: Repository): Promise<Refs> {
+  const { kind, git, gitDir, isReftable } = repository;
+  if (kind === "clone") return withoutFalseRemotes(repository, await readRefs(git, [], { strict: true }));
   const mayHaveRefs = isReftable || (await listTree(gitDir, "refs")).some((entry) => entry.kind !== "folder");
   return mayHaveRefs ? readRefs(git, PER_WORKTREE, { strict: true }) : new Map();
+}
+
+/** A remote-tracking branch proves a push only if it has a remote, and one that does not go with the tree. */
+function withoutFalseRemotes({ dir, settings }: Repository, refs: Refs): Refs {
+  const lasting = settings.flatMap(([key, url]) => {
+    const name = /^remote\.(.+)\.url$/s.exec(key)?.[1];
+    const path = url.replace(/^file:\/\//, "");
+    const isWithin = !/^[^/]*:|^~/.test(path) && isInside(resolve(dir, path), dir);
+    return name === undefined || isWithin ? [] : [`refs/remotes/${name}/`];
+  });
+  const counts = (ref: string): boolean =>
+    !ref.startsWith("refs/remotes/") || lasting.some((prefix) => ref.startsWith(prefix));
+  return new Map([...refs].filter(([ref]) => counts(ref)));
 }
 
 async function findLinkedWorktrees(gitDir: string): Promise<{ tips: string[]; dependents: string[] }> {

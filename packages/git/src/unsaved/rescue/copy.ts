@@ -1,9 +1,9 @@
 import { type FileHandle, lstat, mkdir, open, readlink, rename, rm, symlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { makePrivateDir, mapConcurrently, randomId, syncPath } from "@treelease/system";
+import { foldersAbove, pathIn } from "../../names.js";
 import { chunksOf, DISK_CONCURRENCY, mustKeep, withPlainFile } from "../disk.js";
 import { sha256Of } from "../fingerprint.js";
-import { foldersAbove, pathIn } from "../names.js";
 
 /** Makes a file that must not exist yet, so that no link is followed, and flushes it. */
 export async function createFile(

@@ -1,9 +1,9 @@
 import { basename, dirname } from "node:path";
+import { foldersAbove } from "../../names.js";
 import type { GitSetting } from "../../runner.js";
 import { formatConfig } from "../../verbs/config.js";
 import { readSmallFile } from "../disk.js";
 import { listSettings, operatorGit } from "../guard/settings.js";
-import { foldersAbove } from "../names.js";
 import type { CallOptions } from "../types.js";
 import { GIT, type Manifest } from "./manifest.js";
 

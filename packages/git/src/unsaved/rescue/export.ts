@@ -2,6 +2,7 @@ import { chmod, copyFile, lstat, mkdir, readdir, writeFile } from "node:fs/promi
 import { join, resolve } from "node:path";
 import { TreeleaseError, toTreeleaseError } from "@treelease/resource-contract";
 import { mapConcurrently, syncPath, unlessMissing } from "@treelease/system";
+import { joinNames, pathIn } from "../../names.js";
 import { extendGit, type GitContext, runGit } from "../../runner.js";
 import { withObjectsOf } from "../../verbs/copy-objects.js";
 import type { WorkTree } from "../../work-tree.js";
@@ -10,7 +11,6 @@ import { storageConfig, withRepository } from "../guard/repository.js";
 import { storeGit } from "../guard/settings.js";
 import { idsOf } from "../history/commits.js";
 import { listRevisions, readRefs } from "../history/refs.js";
-import { joinNames, pathIn } from "../names.js";
 import { lookUpObjects } from "../objects.js";
 import { listPaths } from "../summary.js";
 import type { CallOptions, ExportedWork, SavedLocation, SavedWork, UnsavedInspection } from "../types.js";

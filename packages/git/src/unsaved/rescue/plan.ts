@@ -1,11 +1,11 @@
 import { lstat } from "node:fs/promises";
 import { basename, dirname, relative, resolve } from "node:path";
 import { isInside, mapConcurrently, pathExists } from "@treelease/system";
+import { pathIn } from "../../names.js";
 import type { WorkTree } from "../../work-tree.js";
 import { DISK_CONCURRENCY, listTree, mustKeep, readSmallFile } from "../disk.js";
 import { gitDirOf } from "../guard/layout.js";
 import type { Repository } from "../guard/repository.js";
-import { pathIn } from "../names.js";
 import { GITLINK, hashFiles, lookUpObjects } from "../objects.js";
 import { REMOVED, type Scan } from "../scan.js";
 import { listLooseFiles } from "../summary.js";

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { TreeleaseError, toTreeleaseError } from "@treelease/resource-contract";
+import { joinNames } from "../../names.js";
 import { extendGit, type GitContext, gitText, runGit } from "../../runner.js";
 import type { WorkTree } from "../../work-tree.js";
 import { mustKeep } from "../disk.js";
@@ -9,7 +10,6 @@ import { LFS_OBJECT, lfsMissingFrom } from "../history/lfs.js";
 import { OPERATION_REFS } from "../history/operations.js";
 import { readRefs } from "../history/refs.js";
 import type { Tip } from "../history/tips.js";
-import { joinNames } from "../names.js";
 import { hashFiles } from "../objects.js";
 import type { GuardOptions, SavedLocation, SavedWork } from "../types.js";
 import { copyLfsObjects } from "./copy.js";

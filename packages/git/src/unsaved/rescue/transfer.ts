@@ -1,10 +1,10 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { syncPath, unlessMissing } from "@treelease/system";
+import { foldersAbove, joinNames, pathIn } from "../../names.js";
 import { extendGit, type GitContext, runGit } from "../../runner.js";
 import { listTree } from "../disk.js";
 import { listSettings, onlyFilters, storeGit } from "../guard/settings.js";
-import { foldersAbove, joinNames, pathIn } from "../names.js";
 import type { CallOptions } from "../types.js";
 
 /** Git for writing to the user's repository: it flushes what it writes, and runs no hook. */

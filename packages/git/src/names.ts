@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { type GitCommand, type GitContext, runGit } from "../runner.js";
+import { type GitCommand, type GitContext, runGit } from "./runner.js";
 
 // File names are bytes. In a name that is not UTF-8, each high byte becomes a lone surrogate, which JSON keeps.
 const ESCAPED_BYTE = /[\udc80-\udcff]/u;
