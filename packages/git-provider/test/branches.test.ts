@@ -122,6 +122,12 @@ describe.each([
     expect(await t.leases()).toEqual([]);
   });
 
+  it("refuses to make a branch that would hide one of the remote's", async () => {
+    const t = await setUp();
+    await expect(t.acquire(mode, { params: { branch: "origin/main" } })).rejects.toThrow(/would hide/);
+    expect(await git(t.checkout, "for-each-ref", "refs/heads/origin")).toBe("");
+  });
+
   it("gives any ids branches of their own", async () => {
     const t = await setUp({ config: { branchTemplate: "{scope}/{work}" } });
     const ids = ["a b", "a/b", "a-b", "--force", "x\ny'\"$(touch pwned)", "課題", "..", "x.lock", "y".repeat(900)];

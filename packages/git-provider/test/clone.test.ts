@@ -78,6 +78,31 @@ describe.each([["checkout"], ["spare"]])("a clone from a %s", (method) => {
   });
 });
 
+describe("a clone", () => {
+  it.each([
+    ["git fetch -q", false],
+    ["git pull -q --tags origin main", false],
+    ["git fetch -q; git tag -f -a -m Mine v2", true],
+    ["git clone -q . ../n; git -C ../n tag -a -m Mine v3; git fetch -q ../n tag v3; rm -rf ../n", true],
+  ])("takes for work only the tags that no remote gave it: %s", async (script, isWork) => {
+    const t = await setUp();
+    const { dir } = await t.acquire("clone");
+    await t.push({ f: "two\n" });
+    await sh(t.remote, "git tag -a -m Release v2 main; git tag light main");
+    await sh(dir, script);
+    const { fate, rescueId } = await t.finish();
+    expect([fate, rescueId !== undefined]).toEqual(["removed", isWork]);
+  });
+
+  it("that was prepared never commits under an identity that has changed since", async () => {
+    const t = await setUp({ config: { setup: "true", setupWhen: ["f"], warm: { setup: true } } });
+    await git(t.checkout, "config", "user.email", "old@example.com");
+    await t.warm("clone");
+    await git(t.checkout, "config", "user.email", "new@example.com");
+    expect(await git((await t.acquire("clone")).dir, "config", "user.email")).toBe("new@example.com");
+  });
+});
+
 describe("a sandboxed request", () => {
   it.each([["shared"], ["work"], ["fresh"], ["clone", { setup: "touch ran" }], ["clone", { teardown: "true" }]])(
     "is refused for %s %o, with nothing made",

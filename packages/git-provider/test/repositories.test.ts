@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { canTest, commitFiles, createRepository, git, sh } from "@treelease/fixtures";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { ownerOf, setUp } from "./harness.js";
 
 const MODES = ["fresh", "work", "clone"];
@@ -183,5 +183,28 @@ describe("repositories as they really are", () => {
     );
     await expect(t.acquire("fresh")).rejects.toThrow(/timed out/);
     expect(existsSync(join(t.root, "asked"))).toBe(true);
+  });
+});
+
+describe.each(["fresh", "clone"])("in %s mode, a user's own settings", (mode) => {
+  const SETTINGS = `fetch.prune=true fetch.pruneTags=true submodule.recurse=true core.splitIndex=true core.autocrlf=true
+    core.sharedRepository=group core.logAllRefUpdates=false safe.bareRepository=explicit color.ui=always
+    worktree.useRelativePaths=true transfer.fsckObjects=true clone.defaultRemoteName=up`;
+
+  it("neither make a clean workspace look used, nor hide a commit that HEAD has left", async () => {
+    const t = await setUp({ repository: { initFlags: hasReftable ? ["--ref-format=reftable"] : [] } });
+    const file = join(t.root, "settings");
+    for (const setting of SETTINGS.split(/\s+/)) await git(t.root, "config", `--file=${file}`, ...setting.split("="));
+    await git(t.checkout, "config", "--unset", "core.logAllRefUpdates");
+    vi.stubEnv("GIT_CONFIG_GLOBAL", file);
+    onTestFinished(() => void vi.unstubAllEnvs());
+
+    expect(await git((await t.acquire(mode)).dir, "status", "--porcelain")).toBe("");
+    const { fate, rescueId } = await t.finish();
+    expect([fate, rescueId]).toEqual(["removed", undefined]);
+    const { dir } = await t.acquire(mode, { owner: ownerOf("w2") });
+    await sh(dir, "git switch -q --detach; git commit -q --allow-empty -m Left; git switch -q --detach HEAD~");
+    await t.finish(ownerOf("w2"));
+    expect((await t.provider.rescues.list()).rescues).toMatchObject([{ detail: "1 commit" }]);
   });
 });

@@ -39,6 +39,15 @@ export async function resolveStart(
   const blocker = parents.find((parent) => base.commits.has(`refs/heads/${parent}`));
   if (blocker !== undefined) throw blockedBranchError(name, blocker);
   const local = base.commits.get(`refs/heads/${name}`);
+  if (!local && facts.hasRemote && name.startsWith(`${job.config.remote}/`)) {
+    throw new TreeleaseError(
+      "resource_invalid",
+      `A branch named ${name} would hide the remote's branch of that name.`,
+      {
+        hint: `Ask for the branch ${name.slice(job.config.remote.length + 1)}, or give ${name} as the base.`,
+      },
+    );
+  }
   const tracked = local ? undefined : base.commits.get(trackingRef(job, name));
   const remote = tracked && base.fetched && (await wasDeleted(job, name)) ? undefined : tracked;
   const from = local ? "local" : remote ? "remote" : "base";

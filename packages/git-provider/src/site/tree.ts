@@ -53,6 +53,8 @@ export interface Move {
 
 /** Files that change how other files are written. */
 const RULE_FILE = /(^|\/)\.(gitattributes|lfsconfig)$/;
+/** A prepared clone has its config already, and must not commit or push by settings that have changed since. */
+const CLONE_SETTING = /^(user|author|committer|gpg|url)\.|^remote\..+url$|\.(gpgsign|sshcommand)$/;
 const MAX_PACKS = 64;
 
 export async function drawBlueprint(
@@ -61,6 +63,7 @@ export async function drawBlueprint(
   { kind, commit, folders }: { kind: Site["kind"]; commit: string; folders: readonly string[] | undefined },
 ): Promise<Blueprint> {
   const sparse = sparsenessOf(facts, folders);
+  const isConfiguredAhead = kind === "clone" && job.config.preparesSpares;
   const [refs, shallow] =
     kind === "clone"
       ? await allFinished([
@@ -73,7 +76,7 @@ export async function drawBlueprint(
     commit,
     folders,
     sparse,
-    treeKey: digestOf([facts.treeKey, sparse, shallow]),
+    treeKey: digestOf([facts.treeKey, sparse, shallow, isConfiguredAhead && facts.config.matching(CLONE_SETTING)]),
     clone: refs && { refs, shallow },
   };
 }
