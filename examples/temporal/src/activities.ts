@@ -1,6 +1,5 @@
 import { ApplicationFailure, heartbeat } from "@temporalio/activity";
-import type { Host } from "@treelease/host";
-import { isTreeleaseError } from "@treelease/resource-contract";
+import { type Host, isTreeleaseError } from "@treelease/host";
 import type { Activities } from "./shared.js";
 
 export function createActivities(host: Host, ownQueue: string): Activities {

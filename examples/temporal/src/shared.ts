@@ -1,6 +1,5 @@
 import { defineQuery } from "@temporalio/workflow";
-import type { Outcome, RunReport } from "@treelease/host";
-import type { OwnerStatus, ResourceOwner } from "@treelease/resource-contract";
+import type { Outcome, OwnerStatus, ResourceOwner, RunReport } from "@treelease/host";
 
 /** Every worker polls this queue, and one of its own. */
 export const FLEET_QUEUE = "agents";

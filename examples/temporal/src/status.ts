@@ -1,6 +1,5 @@
 import { type Client, WorkflowNotFoundError } from "@temporalio/client";
-import type { Host } from "@treelease/host";
-import type { OwnerStatus, ResourceOwner } from "@treelease/resource-contract";
+import type { Host, OwnerStatus, ResourceOwner } from "@treelease/host";
 import { statusQuery } from "./shared.js";
 
 const DEADLINE_MS = 5000;
@@ -10,8 +9,7 @@ export async function statusOf(client: Client, host: Host, owner: ResourceOwner)
   const status = await client.withDeadline(Date.now() + DEADLINE_MS, () => askWorkflow(client, owner));
   if (status) return status;
   // Nobody will finish this work. Only the host knows whether its agent still runs.
-  const history = await host.history({ scopeId: owner.scopeId, workId: owner.workId });
-  return { execution: "failed", work: "failed", excluded: history.every(({ execution }) => execution !== "running") };
+  return { execution: "failed", work: "failed", excluded: (await host.observe(owner))?.excluded ?? true };
 }
 
 /** `null` if the workflow is gone, or was cancelled, terminated or timed out before its work ended. */

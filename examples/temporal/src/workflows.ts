@@ -1,5 +1,5 @@
 import { proxyActivities, setHandler, workflowInfo } from "@temporalio/workflow";
-import type { OwnerStatus, ResourceOwner } from "@treelease/resource-contract";
+import type { OwnerStatus, ResourceOwner } from "@treelease/host";
 import { type Activities, type AttemptResult, statusQuery, type WorkRequest, type WorkResult } from "./shared.js";
 
 /** One work. The workflow's id is the work's id, and its state is the one judge of the work's lease. */
