@@ -1,4 +1,4 @@
-import { canTest } from "@treelease/fixtures";
+import { canTest, canTestPool } from "@treelease/fixtures";
 import { expect, test } from "vitest";
 import { runContentionDrill } from "../src/drills/contention.js";
 import { runCrashDrill } from "../src/drills/crash.js";
@@ -10,6 +10,11 @@ const hasDisk = await canTest("A loop-mounted ext4 file system", () => withSmall
 test("kills in every phase lose no work and leave nothing behind", { timeout: 300_000 }, async () => {
   const counts = await runCrashDrill({ rounds: 24, seed: 1 });
   expect(counts.byPhase).toEqual({ acquire: 6, recycle: 6, rescue: 6, removal: 6 });
+});
+
+test.skipIf(!(await canTestPool()))("so do kills on the pool", { timeout: 300_000 }, async () => {
+  const counts = await runCrashDrill({ rounds: 9, seed: 1, onPool: true });
+  expect(counts.byPhase).toEqual({ acquire: 3, recycle: 0, rescue: 3, removal: 3 });
 });
 
 test("64 owners in 8 processes each get a workspace of their own", { timeout: 300_000 }, async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type RepositoryFixture, sh, writeFiles } from "@treelease/fixtures";
+import { createTestPool, type RepositoryFixture, sh, writeFiles } from "@treelease/fixtures";
 import { createHost, type Host, type HostOptions } from "@treelease/host";
 import { messageOf } from "@treelease/resource-contract";
 import { allFinished } from "@treelease/system";
@@ -38,7 +38,10 @@ const FURNISHED = { copy: [".env"], setup: "mkdir -p scratch; echo built > scrat
  * Kills a process with SIGKILL in the midst of acquiring, recycling, rescuing or removing, `rounds` times. After each, a
  * new host must find no planted work lost, hand out nothing half made, and leave nothing behind. A violation throws.
  */
-export async function runCrashDrill({ rounds, seed, log }: DrillOptions): Promise<CrashDrillCounts> {
+export async function runCrashDrill(drill: DrillOptions & { onPool?: boolean }): Promise<CrashDrillCounts> {
+  const { rounds, seed, log, onPool = false } = drill;
+  // Nothing on a pool is recycled.
+  const phases = PHASES.filter((phase) => !onPool || phase !== "recycle");
   const byPhase = { acquire: 0, recycle: 0, rescue: 0, removal: 0 };
   const counts: CrashDrillCounts = { kills: 0, byPhase, byMode: {}, withChildren: 0, missed: 0, staleGitLocks: 0 };
   /** How many steps each kind of round is thought to take. It grows fast until a worker overshoots, then slowly. */
@@ -73,8 +76,15 @@ export async function runCrashDrill({ rounds, seed, log }: DrillOptions): Promis
   }
 
   async function runLane(repo: RepositoryFixture): Promise<void> {
-    const base = hostOptionsOf(repo);
-    const options = { ...base, bindings: { ...base.bindings, furnished: bindingOf(repo, FURNISHED) } };
+    await using volume = onPool ? await createTestPool() : undefined;
+    const options: HostOptions = {
+      ...hostOptionsOf(repo),
+      ...(volume && { pool: { path: volume.path } }),
+      bindings: {
+        default: bindingOf(repo, { pool: onPool }),
+        furnished: bindingOf(repo, { ...FURNISHED, pool: onPool }),
+      },
+    };
     let host: Host = await createHost(options);
     await writeFiles(repo.checkout, { ".env": "A=1\n" });
     const bystander = await host.acquire({ mode: "fresh" });
@@ -91,14 +101,14 @@ export async function runCrashDrill({ rounds, seed, log }: DrillOptions): Promis
       await recover(host, round);
       await assertSaved(host, repo, round, planted);
       await host.settled();
-      await assertNothingLeft(repo, [bystander.dir]);
+      await assertNothingLeft(repo, [bystander.dir], volume?.path);
       assert.equal(await readFile(join(bystander.dir, "notes"), "utf8"), "live\n");
       return isHit;
     }
 
     try {
       while (started < rounds) {
-        const phase = PHASES[started++ % PHASES.length] ?? "acquire";
+        const phase = phases[started++ % phases.length] ?? "acquire";
         for (let isHit = false; !isHit; ) {
           const index = attempts++;
           const round = planRound(seed, index, phase);

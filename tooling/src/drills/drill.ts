@@ -77,16 +77,20 @@ export async function runWorker(
 export async function assertNothingLeft(
   { stateDir, checkout }: Pick<RepositoryFixture, "checkout" | "stateDir">,
   liveDirs: string[],
+  poolPath?: string,
 ): Promise<void> {
   const state = join(stateDir, "resources", "git");
   const list = async (...path: string[]): Promise<string[]> =>
     ((await unlessMissing(readdir(join(...path)))) ?? []).filter((name) => !name.startsWith(".")).sort();
   const idsIn = (names: string[]): string[] => names.map((name) => /(\w{12})(\.json)?$/.exec(name)?.[1] ?? name).sort();
   const live = idsIn(liveDirs);
-  assert.deepEqual(idsIn(await list(state, "workspaces")), live, "A directory is left.");
+  const spares = idsIn(await list(state, "spares"));
+  // On a pool, spares and templates stand among the workspaces.
+  const dirs = poolPath === undefined ? live : [...live, ...spares].sort();
+  assert.deepEqual(idsIn(await list(poolPath ?? state, "workspaces")), dirs, "A directory is left.");
   assert.deepEqual(idsIn(await list(checkout, ".git", "worktrees")), live, "A registration is left.");
   assert.deepEqual(await list(checkout, ".git", "treelease"), [], "Half a registration is left.");
-  assert.deepEqual(await list(state, "scratch"), idsIn(await list(state, "spares")), "Scratch is left.");
+  assert.deepEqual(await list(state, "scratch"), spares, "Scratch is left.");
   assert.deepEqual(await list(state, "placed"), [], "A list of copies is left.");
   assert.deepEqual(await list(state, "rescues"), [], "Part of a rescue is left.");
   assert.equal((await list(state, "leases")).length, live.length, "A lease is left.");

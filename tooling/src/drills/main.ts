@@ -11,11 +11,12 @@ import { runScaleDrill } from "./scale.js";
 
 const DRILLS = new Map<string, { run(options: DrillOptions): Promise<object>; rounds: number; needsRoot?: true }>([
   ["crash", { run: runCrashDrill, rounds: 1000 }],
+  ["crash-on-pool", { run: (options) => runCrashDrill({ ...options, onPool: true }), rounds: 300, needsRoot: true }],
   ["contention", { run: runContentionDrill, rounds: 10 }],
   ["full-disk", { run: runFullDiskDrill, rounds: 6, needsRoot: true }],
   ["scale", { run: runScaleDrill, rounds: 1000 }],
   ["pool", { run: runPoolDrill, rounds: 100, needsRoot: true }],
-  ["refresh", { run: runRefreshDrill, rounds: 1000, needsRoot: true }],
+  ["refresh", { run: runRefreshDrill, rounds: 10_000, needsRoot: true }],
 ]);
 const USAGE = `Usage: pnpm drill [${[...DRILLS.keys()].join("|")}] [--rounds N] [--seed S]`;
 

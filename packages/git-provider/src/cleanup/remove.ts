@@ -1,7 +1,7 @@
 import { rename } from "node:fs/promises";
 import { dirname } from "node:path";
 import { unregisterWorktree } from "@treelease/git";
-import { findUsers, hasErrno, makeDir, type ProcessEntry, pathExists } from "@treelease/system";
+import { findHolders, hasErrno, makeDir, type ProcessEntry, pathExists } from "@treelease/system";
 import { releasePorts } from "../furnish/ports.js";
 import type { HeldLease } from "../ledger/ledger.js";
 import { dropUnfinishedRescue } from "../rescue/save.js";
@@ -42,11 +42,11 @@ export async function removeWorkspace(
  */
 export async function park(site: Pick<Site, "dir" | "scratch" | "onPool">): Promise<ProcessEntry[]> {
   // The pool deletes a root in one step.
-  if (site.onPool) return findUsers(site.dir);
+  if (site.onPool) return findHolders(site.dir);
   if (!(await pathExists(site.dir))) return [];
   const place = await moveToScratch(site);
   // A working directory and an open file follow a rename.
-  const users = await findUsers(place);
+  const users = await findHolders(place);
   if (users.length > 0) await rename(place, site.dir);
   return users;
 }

@@ -1,7 +1,7 @@
 import { realpath, rm } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { unregisterWorktree, type WorkTree } from "@treelease/git";
-import { listMounts, makePrivateDir, mountOf, randomId, removeTree } from "@treelease/system";
+import { allFinished, listMounts, makePrivateDir, mountOf, pathExists, randomId, removeTree } from "@treelease/system";
 import type { Checkout } from "../checkout/open.js";
 import type { Services } from "../services.js";
 
@@ -48,12 +48,10 @@ export async function planSite(
   { kind, onPool }: Pick<Site, "kind" | "onPool">,
 ): Promise<Site> {
   const id = randomId(SITE_ID_DIGITS);
-  const name = `${
-    basename(checkout.dir)
-      .replace(/[^\w-]+/g, "-")
-      .replace(/^-+|-+$/g, "")
-      .slice(0, 32) || "repo"
-  }-${id}`;
+  const label = basename(checkout.dir)
+    .replace(/[^\w-]+/g, "-")
+    .replace(/^-+|-+$/g, "");
+  const name = `${label.slice(0, 32) || "repo"}-${id}`;
   const [roots, pool] = await Promise.all([findRoots(services), onPool ? services.pool() : undefined]);
   const dir = kind === "checkout" ? checkout.dir : join(pool ? await pool.area(POOL_AREA) : roots.workspaces, name);
   const mountPoint = pool?.path ?? roots.mountPoint;
@@ -93,10 +91,12 @@ export async function isSiteMounted(services: Services, site: Site): Promise<boo
 export async function eraseSite(services: Services, site: Site): Promise<void> {
   if (site.kind === "checkout") return;
   if (site.onPool) await (await services.pool()).delete(site.dir);
-  else await removeTree(site.dir, { within: (await findRoots(services)).workspaces });
+  else if (await pathExists(site.dir)) await removeTree(site.dir, { within: (await findRoots(services)).workspaces });
   if (site.kind === "worktree") await unregisterWorktree(workTreeOf(site));
-  await removeTree(site.scratch, { within: dirname(site.scratch) });
-  await services.placed.remove(site.id, { durable: false });
+  await allFinished([
+    removeTree(site.scratch, { within: dirname(site.scratch) }),
+    services.placed.remove(site.id, { durable: false }),
+  ]);
 }
 
 /** Deletes the few small files that a site's scratch folder holds once its tree has left. */

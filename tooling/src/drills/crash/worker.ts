@@ -33,6 +33,8 @@ function step(name: string, path: string): void {
   if (input.phase !== "acquire") {
     if (current === "inspect" && path.includes("/locks/rescue-")) enter("rescue");
     if (name === "rename" && /\/workspaces\/[^/]+$/.test(path)) enter("removal");
+    // A root is deleted through a descriptor of its folder.
+    if (name === "open" && path === `${input.options.pool?.path}/workspaces`) enter("removal");
     if (name === "rename" && path.endsWith("/treelease-index")) enter("recycle");
   }
   if (steps < 0 || steps++ !== input.step) return;
