@@ -58,6 +58,31 @@ describe.skipIf(!(await canTestPool()))("capacity", () => {
     expect([await cached(), await readdir(`${stateDir}/reference/trials`)]).toEqual([["unused"], []]);
   });
 
+  it.each([
+    ["does not fit", 36],
+    ["fits", 56],
+  ])("evicts nothing for a source past its limit, whose download %s", async (_how, freeMiB) => {
+    await using world = await setUp(freeMiB * MiB);
+    const { reference, add, cached } = world;
+    for (const name of ["a", "b"]) await reference.get({ ...(await add(name, 8 * MiB)), holdSeconds: 0 });
+    await expect(reference.get(await add("large", 17 * MiB))).rejects.toMatchObject({ reason: "source_too_large" });
+    expect(await cached()).toEqual(["a", "b"]);
+  });
+
+  it("does not count on the room of a generation that has gone since the last refresh", async () => {
+    await using world = await setUp(20 * MiB);
+    const { reference, add, cached, clock, pool } = world;
+    const { repository, ...request } = await add("a");
+    await reference.get({ ...request, holdSeconds: 0 });
+    await addNoise(repository, 1024);
+    clock.pass(301);
+    await reference.get({ ...request, holdSeconds: 0 });
+    await reference.reconcile();
+    const need = { bytes: (await pool.reclaim()).availableBytes + 3 * MiB, purpose: "test" };
+    await expect(reference.withRoom({}, () => pool.reserve(need))).rejects.toMatchObject({ reason: "pool_full" });
+    expect(await cached()).toEqual(["a"]);
+  });
+
   it("evicts for a refresh whose download does not fit", async () => {
     await using world = await setUp(11 * MiB);
     const { reference, add, cached, clock } = world;

@@ -16,7 +16,7 @@ export async function describeFilesystem(path: string): Promise<{ uuid: string; 
   return { uuid: formatUuid(info.subarray(16, 32)), deviceCount: numberAt(info, 8) };
 }
 
-export function formatUuid(bytes: Buffer): string {
+function formatUuid(bytes: Buffer): string {
   return bytes.toString("hex").replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
 

@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import type { Readable } from "node:stream";
-import { runGit } from "../runner.js";
+import { gitText } from "../runner.js";
 import { type SourceStore, storeContext } from "./store.js";
 
 /** Flaws that well-known repositories have, or that only matter to a submodule fetch. None affects a checkout. */
@@ -11,10 +12,12 @@ const HARMLESS_FLAWS = [
 ];
 
 /**
- * Stores a pack. Git checks every object's hash, that all it refers to is there, and that no tree names `.git` or
+ * Stores a pack, and returns its path. Git checks every object's hash, that all it refers to is there, and that no tree names `.git` or
  * `..`, or one name twice. The pack's commit must be listed by `setShallow` first.
  */
-export async function indexPack(store: SourceStore, pack: Readable): Promise<void> {
+export async function indexPack(store: SourceStore, pack: Readable): Promise<string> {
   const strict = `--strict=${HARMLESS_FLAWS.map((flaw) => `${flaw}=ignore`).join(",")}`;
-  await runGit(storeContext(store), { verb: "index-pack", flags: ["--stdin", "--fix-thin", strict], input: pack });
+  const command = { verb: "index-pack", flags: ["--stdin", "--fix-thin", strict], input: pack };
+  const name = (await gitText(storeContext(store), command)).replace(/^pack\t/, "");
+  return join(store.gitDir, "objects/pack", `pack-${name}.pack`);
 }

@@ -1,6 +1,6 @@
 import { TreeleaseError } from "@treelease/resource-contract";
 
-export const DEFAULT_BRANCH = "HEAD";
+const DEFAULT_BRANCH = "HEAD";
 const MAX_REVISION_LENGTH = 512;
 /** What git forbids in a ref's name, and a leading dash. */
 const NOT_A_REF = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|^[-/]|[/.]$|^@?$/u;

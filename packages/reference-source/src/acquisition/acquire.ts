@@ -10,7 +10,7 @@ import { publishStaging, removeReplaced } from "../storage/publication.js";
 import { recoverStaging, type Site } from "../storage/recovery.js";
 import { stageRevision } from "../storage/staging.js";
 import { tooLarge } from "../storage/survey.js";
-import { sizeByTrial } from "../storage/trial.js";
+import { type Trial, withTrial } from "../storage/trial.js";
 import { updateMirrors } from "../views/mirrors.js";
 import type { Running } from "./operations.js";
 
@@ -31,8 +31,9 @@ export async function acquire<T>(context: Context, acquisition: Acquisition<T>):
   try {
     return await attempt(context, acquisition, published).catch(async (error: unknown) => {
       if (error instanceof SizeUnknown) {
-        const job = { ...acquisition, remote: acquisition.contact.remote, published };
-        return attempt(context, acquisition, published, await sizeByTrial(context, job, error.attainableBytes));
+        const { attainableBytes } = error;
+        const job = { ...acquisition, remote: acquisition.contact.remote, published, attainableBytes };
+        return withTrial(context, job, (trial) => attempt(context, acquisition, published, trial));
       }
       // Deleted generations count against the limit until the kernel has cleaned them away.
       if (!published || !isOverLimit(error) || (await site.pool.reclaim({ signal })).freedBytes === 0) throw error;
@@ -49,14 +50,15 @@ async function attempt<T>(
   context: Context,
   acquisition: Acquisition<T>,
   published: Manifest | undefined,
-  knownBytes?: number,
+  trial?: Trial,
 ): Promise<T> {
   const { site, contact, signal } = acquisition;
   const budget = new Budget(context, site.pool, signal);
   try {
     if (published && (await pathExists(site.staging))) budget.root = site.staging;
-    if (knownBytes !== undefined) await budget.ensure(knownBytes);
-    return await stageRevision(context, { ...acquisition, remote: contact.remote, budget, published }, (manifest) => {
+    if (trial) await budget.ensure(trial.neededBytes);
+    const { remote } = trial ?? contact;
+    return await stageRevision(context, { ...acquisition, remote, budget, published }, (manifest) => {
       acquisition.report({ phase: "publishing" });
       const record = (): Promise<T> => acquisition.record(manifest);
       const { reservation } = budget;

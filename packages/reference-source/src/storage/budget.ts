@@ -73,9 +73,7 @@ export class Budget {
     if (!full) return;
     const evictable = await evictableBytes(this.#context, this.#signal);
     if (evictable < full.missingBytes) throw full;
-    const attainableBytes = full.space.balanceBytes + evictable;
-    if (attainableBytes < perRootBytes) throw new SizeUnknown(attainableBytes);
-    await this.ensure(Math.max(leastBytes, Math.floor(perRootBytes / 32)));
+    throw new SizeUnknown(full.space.balanceBytes + evictable);
   }
 
   async #reserve(bytes: number, waitMs?: number): Promise<void> {

@@ -1,13 +1,13 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Pool, PoolFullError } from "@treelease/btrfs-pool";
-import { findUsers, type HeldLock, tryLock, unlessMissing, withLock } from "@treelease/system";
+import { findUsers, type HeldLock, mapConcurrently, tryLock, unlessMissing, withLock } from "@treelease/system";
 import { hasReason } from "../access/contact.js";
 import { isSourceId } from "../catalog/key.js";
 import type { Context } from "../context.js";
 import { isUnused, listUsage } from "../usage.js";
 import { removeMirrors } from "../views/mirrors.js";
-import { layoutOf, poolFolders, publishedCommit } from "./layout.js";
+import { currentIn, layoutOf, poolFolders, publishedCommit } from "./layout.js";
 import { removeGenerations } from "./publication.js";
 import { stopWriters } from "./recovery.js";
 
@@ -98,8 +98,14 @@ async function evict(context: Context, pool: Pool, missingBytes: number): Promis
   }
 }
 
+/** With their sizes as of now: a record's still counts the generation that its refresh replaced. */
 async function unusedSources(context: Context): Promise<{ id: string; bytes: number }[]> {
-  return (await listUsage(context)).filter(isUnused);
+  const pool = await context.settings.pool();
+  const { sources } = await poolFolders(pool);
+  return mapConcurrently((await listUsage(context)).filter(isUnused), 8, async ({ id }) => ({
+    id,
+    bytes: (await pool.inspect(currentIn(join(sources, id))))?.chargedBytes ?? 0,
+  }));
 }
 
 async function claimUnused(

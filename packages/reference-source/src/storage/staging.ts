@@ -23,7 +23,7 @@ import { surveyRevision, tooLarge } from "./survey.js";
 export interface StagingJob extends Running {
   site: Site;
   budget: Budget;
-  remote: Remote;
+  remote: Pick<Remote, "fetchPack" | "objectFormat">;
   tip: Tip;
   published: Manifest | undefined;
 }
@@ -47,7 +47,12 @@ export async function stageRevision<T>(
     job.report({ phase: "checking-out" });
     const [, survey] = await allFinished([
       assertCommit(store, tip.commit),
-      surveyRevision(store, { base, commit: tip.commit, maxEntries: context.settings.maxEntries }),
+      surveyRevision(store, {
+        base,
+        commit: tip.commit,
+        packBytes: fetchedBytes,
+        maxEntries: context.settings.maxEntries,
+      }),
     ]);
     await job.budget.ensure(survey.neededBytes);
     isTreeChanged = true;

@@ -12,6 +12,14 @@ export interface Survey extends Pick<Manifest, "contentBytes"> {
   keptLinks: string[];
 }
 
+interface SurveyRequest {
+  base: Manifest | undefined;
+  commit: string;
+  /** Of the pack that brought it, which counts against the same limit. */
+  packBytes: number;
+  maxEntries: number;
+}
+
 /** An inode with its names and checksums, and half a block lost to rounding. */
 const ENTRY_BYTES = 3 * 1024;
 const INDEX_ENTRY_BYTES = 72;
@@ -22,7 +30,7 @@ const MAX_LINK_PATH_BYTES = 16 * 2 ** 20;
 /** Refuses a revision that is past a limit as soon as that shows. */
 export async function surveyRevision(
   store: SourceStore,
-  { base, commit, maxEntries }: { base: Manifest | undefined; commit: string; maxEntries: number },
+  { base, commit, packBytes, maxEntries }: SurveyRequest,
 ): Promise<Survey> {
   let contentBytes = base?.contentBytes ?? 0;
   let [indexBytes, addedEntries, addedBytes, linkPathBytes] = [0, 0, 0, 0];
@@ -50,7 +58,7 @@ export async function surveyRevision(
     },
   };
   await walkChanges(store, { from: base?.commit, to: commit }, visitor);
-  if (contentBytes > store.limitBytes) throw tooLarge(store.limitBytes);
+  if (contentBytes + packBytes > store.limitBytes) throw tooLarge(store.limitBytes);
   const neededBytes = addedBytes + addedEntries * ENTRY_BYTES + indexBytes;
   return { contentBytes, neededBytes, newLinks, keptLinks: [...keptLinks] };
 }

@@ -1,4 +1,5 @@
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { borrowObjects, indexPack, initStore, setShallow } from "@treelease/git";
@@ -9,41 +10,64 @@ import { noRoom } from "./budget.js";
 import { partsOf } from "./layout.js";
 import { stagingStore, stopWriters } from "./recovery.js";
 import { baseOf, type StagingJob } from "./staging.js";
-import { surveyRevision } from "./survey.js";
+import { surveyRevision, tooLarge } from "./survey.js";
+
+/** A revision that has been downloaded and sized. */
+export interface Trial {
+  neededBytes: number;
+  /** Gives the pack again, from the disk. */
+  remote: StagingJob["remote"];
+}
 
 /**
- * All the room that a revision needs, learnt before anything is evicted for it. Only its pack can tell, and the pool
- * has no room for that, so the pack lies in the state directory for as long as it is read. It may take no more than
- * eviction could free, and no more than half of what is free there. It needs the source's writer lock.
+ * Learns all the room that a revision needs, before anything is evicted for it. Only its pack can tell, and the pool
+ * has no room for that, so the pack lies in the state directory until `use` ends. It may take no more than a source's
+ * limit, than eviction could free, or than half of what is free there. It needs the source's writer lock.
  */
-export async function sizeByTrial(
+export async function withTrial<T>(
   context: Context,
-  job: Omit<StagingJob, "budget">,
-  attainableBytes: number,
-): Promise<number> {
+  job: Omit<StagingJob, "budget"> & { attainableBytes: number },
+  use: (trial: Trial) => Promise<T>,
+): Promise<T> {
   const { site, remote, tip, signal } = job;
-  const base = baseOf(job);
+  const [base, { objectFormat }] = [baseOf(job), remote];
   const dir = join(trialsDir(context), site.id);
   const store = { ...stagingStore(context, site, signal), ...partsOf(dir) };
-  let packBytes = 0;
-  async function* bounded(freeBytes: number): AsyncGenerator<Buffer> {
-    for await (const chunk of remote.fetchPack(tip, base?.commit)) {
-      packBytes += chunk.length;
-      if (packBytes > Math.min(attainableBytes, freeBytes / 2)) throw noRoom(packBytes);
-      yield chunk;
-    }
-  }
+  // A reader of the pack that stops halfway would keep it open.
+  const ended = new AbortController();
   await removeTrial(context, site.id);
   try {
     await mkdir(dir, { recursive: true, mode: 0o700 });
-    await initStore(store, remote.objectFormat);
+    await initStore(store, objectFormat);
     if (base) await borrowObjects(store, partsOf(site.current).gitDir);
     await setShallow(store, base ? [base.commit, tip.commit] : [tip.commit]);
-    await indexPack(store, Readable.from(bounded((await diskSpaceAt(dir)).freeBytes), { objectMode: false }));
+    const { freeBytes } = await diskSpaceAt(dir);
+    const download = bounded(
+      remote.fetchPack(tip, base?.commit),
+      store.limitBytes,
+      Math.min(job.attainableBytes, freeBytes / 2),
+    );
+    const pack = await indexPack(store, Readable.from(download, { objectMode: false }));
+    const { size: packBytes } = await stat(pack);
     const { maxEntries } = context.settings;
-    return packBytes + (await surveyRevision(store, { base, commit: tip.commit, maxEntries })).neededBytes;
+    const { neededBytes } = await surveyRevision(store, { base, commit: tip.commit, packBytes, maxEntries });
+    async function* fetchPack(): AsyncGenerator<Buffer> {
+      yield* createReadStream(pack, { signal: ended.signal }).on("error", () => {});
+    }
+    return await use({ neededBytes: packBytes + neededBytes, remote: { objectFormat, fetchPack } });
   } finally {
+    ended.abort();
     await rm(dir, { recursive: true, force: true });
+  }
+}
+
+async function* bounded(chunks: AsyncIterable<Buffer>, limitBytes: number, roomBytes: number): AsyncGenerator<Buffer> {
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.length;
+    if (bytes > limitBytes) throw tooLarge(limitBytes);
+    if (bytes > roomBytes) throw noRoom(bytes);
+    yield chunk;
   }
 }
 
