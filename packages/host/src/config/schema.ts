@@ -20,13 +20,13 @@ export const resourceSchema = z.strictObject({
   passEnv: names.optional().describe("Variables of the host that the provider's commands get. The run does not."),
 });
 
-export const sandboxSchema = z.strictObject({
+const sandboxSchema = z.strictObject({
   network: z.boolean().optional().describe("Share the machine's network. Default: false."),
   readOnly: mounts.optional().describe("Further paths that the command may read."),
   writable: mounts.optional().describe("Further paths that the command may write."),
 });
 
-export const executorSchema = z.strictObject({
+const executorSchema = z.strictObject({
   mode: name.optional().describe("The mode that it asks for. It wins over the resource's own."),
   sandbox: z.union([z.boolean(), sandboxSchema]).optional().describe("Confine the command with bubblewrap."),
   env: z.record(z.string(), text).optional().describe("Variables for the run."),
@@ -34,7 +34,7 @@ export const executorSchema = z.strictObject({
   timeoutSeconds: z.number().positive().max(MAX_INTERVAL_SECONDS).optional().describe("Default: none."),
 });
 
-export const bindingSchema = z.strictObject({
+const bindingSchema = z.strictObject({
   resource: resourceSchema.nullish().describe("Where workspaces come from. Without one, commands run with none."),
   executor: executorSchema.optional(),
 });
