@@ -79,7 +79,7 @@ export async function scanRepository(repository: Repository, rules: ScanRules): 
     pendingHead.then((found) => scanHistory(repository, found, rules)),
   ]);
   // Git empties the index of a submodule that it removes. With no files either, nothing was staged for removal.
-  const staged = !hasFiles && index.lines.size === 0 ? [] : [...changes, ...index.conflicts];
+  const staged = !hasFiles && index.size === 0 ? [] : [...changes, ...index.conflicts];
   const blobs = staged.filter(({ mode }) => mode !== REMOVED && mode !== GITLINK).map(({ id }) => id);
   const [unpushed, submodules] = await allFinished([
     findUnpushedLfs(repository, { tips: idsOf(history.commits.tips), pushed: history.pushed, staged: blobs }),

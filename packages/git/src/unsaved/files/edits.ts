@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { lstat, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { throwIfAborted } from "@treelease/resource-contract";
-import { mapConcurrently, pathExists } from "@treelease/system";
+import { mapConcurrently, mapInSlices, pathExists } from "@treelease/system";
 import { joinNames, pathIn, readRows } from "../../names.js";
 import { type GitContext, runGit } from "../../runner.js";
 import { DISK_CONCURRENCY, withScratch } from "../disk.js";
@@ -11,7 +11,7 @@ import type { Repository } from "../guard/repository.js";
 import { lastValue } from "../guard/settings.js";
 import { readLfsPointers } from "../history/lfs.js";
 import { hashFiles } from "../objects.js";
-import { entryAt, type Index, type IndexEntry } from "./index-entries.js";
+import type { Index, IndexEntry } from "./index-entries.js";
 
 /**
  * The tracked files whose content could not be made again from the index. No clean filter has a say:
@@ -20,13 +20,19 @@ import { entryAt, type Index, type IndexEntry } from "./index-entries.js";
 export async function findEdits(
   repository: Repository,
   index: Index,
-  present: ReadonlySet<string>,
+  present: Uint8Array,
   statChanged: readonly string[],
 ): Promise<string[]> {
   // Git was told to pass over submodules, and so also over a file that took the place of one.
   const unseen = [...index.unwatched, ...index.gitlinks.keys()];
-  const doubted = new Set([...statChanged, ...unseen, ...(await findDoubted(repository, present))]);
-  const entries = [...doubted].flatMap((path) => (present.has(path) ? (entryAt(index, path) ?? []) : []));
+  const listPresent = (): string[] =>
+    [...present.keys()].filter((at) => present[at]).map((at) => index.entryAt(at).path);
+  const doubted = new Set([...statChanged, ...unseen, ...(await findDoubted(repository, listPresent))]);
+  const found = await mapInSlices([...doubted], (path) => {
+    const position = index.positionOf(path);
+    return position !== undefined && present[position] ? [index.entryAt(position)] : [];
+  });
+  const entries = found.flat();
   const edited: string[] = [];
   const files: IndexEntry[] = [];
   await mapConcurrently(entries, DISK_CONCURRENCY, async (entry) => {
@@ -52,9 +58,9 @@ export async function findEdits(
 }
 
 /** The files for which an up-to-date index entry proves nothing, given the settings that it was written under. */
-async function findDoubted({ git, settings, commonDir }: Repository, present: ReadonlySet<string>) {
+async function findDoubted({ git, settings, commonDir }: Repository, listPresent: () => string[]) {
   const ignoresCtime = /^(false|no|off|0|)$/i.test(lastValue(settings, "core.trustctime") ?? "true");
-  if (ignoresCtime || lastValue(settings, "core.checkstat") === "minimal") return present;
+  if (ignoresCtime || lastValue(settings, "core.checkstat") === "minimal") return listPresent();
   const cleaners = settings.filter(([key]) => /^filter\..*\.(clean|process)$/s.test(key));
   const isLfsGenuine = cleaners.every(([key, value]) => !key.startsWith("filter.lfs.") || /git.lfs/.test(value));
   const mayBeFiltered =
@@ -63,7 +69,7 @@ async function findDoubted({ git, settings, commonDir }: Repository, present: Re
     (git.pins?.GIT_COMMON_DIR !== commonDir && settings.some(([key]) => key.startsWith("include"))) ||
     (await pathExists(join(commonDir, "info/attributes")));
   if (!mayBeFiltered) return [];
-  const input = joinNames([...present], "\0");
+  const input = joinNames(listPresent(), "\0");
   const rows = await readRows(git, { verb: "check-attr", flags: ["-z", "--stdin"], operands: ["filter"], input }, 3);
   const harmless = ["unspecified", "unset", ...(isLfsGenuine ? ["lfs"] : [])];
   return rows.filter(([, , driver = ""]) => !harmless.includes(driver)).map(([path = ""]) => path);

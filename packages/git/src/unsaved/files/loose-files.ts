@@ -9,11 +9,13 @@ import { diffRaw } from "../objects.js";
 import type { Fingerprints } from "../types.js";
 import type { Listing } from "./disposable.js";
 import { findEdits } from "./edits.js";
-import { type Index, isSparse } from "./index-entries.js";
+import type { Index } from "./index-entries.js";
 import { emptyWalk, type Walk, walkTree } from "./walk.js";
 
 /** How a work tree differs from its index, less what we put there ourselves. */
 export interface LooseFiles extends Walk {
+  /** Whether a tracked path is there, as a file or a link. */
+  isPresent(path: string): boolean;
   edited: string[];
   deleted: string[];
   /** Added with `git add -N`. They are among the edited too. */
@@ -26,7 +28,7 @@ export interface LooseFileRules {
 }
 
 export function noLooseFiles(): LooseFiles {
-  return { ...emptyWalk(), edited: [], deleted: [], intended: [] };
+  return { ...emptyWalk(), isPresent: () => false, edited: [], deleted: [], intended: [] };
 }
 
 export async function findLooseFiles(
@@ -40,17 +42,19 @@ export async function findLooseFiles(
   const signal = git.signal ? AbortSignal.any([git.signal, stop.signal]) : stop.signal;
   const walking = pendingIndex.then((index) => walkTree(repository, index, isListed));
   walking.catch(() => stop.abort());
-  const comparing = diffRaw({ ...git, signal }, "diff-files", []);
+  // After the index, which the walk waits for, and which the many threads of this command would starve.
+  const comparing = pendingIndex.then(() => diffRaw({ ...git, signal }, "diff-files", []));
   await Promise.allSettled([walking, comparing]);
   const [index, walk, changes] = [await pendingIndex, await walking, await comparing];
 
   const intended = changes.filter(({ status }) => status === "A").map(({ path }) => path);
   const statChanged = changes.map(({ path }) => path);
   const edits = new Set([...(await findEdits(repository, index, walk.present, statChanged)), ...intended]);
-  const tracked = walk.present.size === index.lines.size ? [] : [...index.lines.keys()];
-  const deleted = tracked.filter(
-    (path) => !walk.present.has(path) && !isSparse(index, path) && !index.gitlinks.has(path),
-  );
+  const deleted: string[] = [];
+  for (let at = walk.present.indexOf(0); at >= 0; at = walk.present.indexOf(0, at + 1)) {
+    const entry = index.isSparse(at) ? undefined : index.entryAt(at);
+    if (entry && !index.gitlinks.has(entry.path)) deleted.push(entry.path);
+  }
 
   const recorded = (path: string): string | undefined => (Object.hasOwn(untouched, path) ? untouched[path] : undefined);
   const touched = async (paths: readonly string[]): Promise<string[]> => {
@@ -72,6 +76,7 @@ export async function findLooseFiles(
   const inNested = nested.size === 0 ? [] : walk.untracked.filter((path) => isBelowAny(path, nested));
   return {
     ...walk,
+    isPresent: (path) => walk.present[index.positionOf(path) ?? -1] === 1,
     edited,
     intended,
     nested: [...nested],

@@ -7,8 +7,8 @@ import { findIgnored, isDisposable, isTaggedCache, type Listing, repositoriesAtT
 import type { Index } from "./index-entries.js";
 
 export interface Walk {
-  /** The tracked paths that are there, as a file or a link. */
-  present: Set<string>;
+  /** For each position in the index, 1 if its path is there, as a file or a link. */
+  present: Uint8Array;
   /** Every other file and link, ignored or not, less the disposable ones. */
   untracked: string[];
   emptyFolders: string[];
@@ -32,7 +32,7 @@ export async function walkTree(
   index: Index,
   isListed: (path: string) => Promise<Listing>,
 ): Promise<Walk> {
-  const walk = emptyWalk();
+  const walk = { ...emptyWalk(), present: new Uint8Array(index.size) };
   let queue: Visit[] = [{ folder: "", zone: "tree" }];
   let listed: { path: string; listing: Listing; visit: Visit | undefined }[] = [];
 
@@ -54,15 +54,22 @@ export async function walkTree(
     const entries = await readFolder(dir, folder);
     const hasGit = folder !== "" && entries.some(({ name }) => name === ".git");
     if (hasGit && index.gitlinks.has(folder)) return void walk.submodules.push(folder);
-    const isTracked = folder === "" || index.folders.has(folder);
+    const isTracked = index.folders.has(folder);
     const zone = outer === "git" || (!isTracked && isGitDir(entries)) ? "git" : hasGit ? "nested" : outer;
     if (outer === "tree" && zone !== "tree") walk.nested.push(folder);
     if (!isTracked && !hasGit && zone !== "git" && (await isTaggedCache(dir, folder, entries))) {
       return dispose({ folder, zone });
     }
     if (entries.length === 0 && !isTracked && !index.gitlinks.has(folder)) walk.emptyFolders.push(folder);
-    for (const { name, kind } of entries) {
-      const path = childOf(folder, process.platform === "darwin" ? name.normalize() : name);
+    const tracked = index.filesIn(folder);
+    for (const { name: listedName, kind } of entries) {
+      const name = process.platform === "darwin" ? listedName.normalize() : listedName;
+      const position = kind === "file" || kind === "link" ? tracked.get(name) : undefined;
+      if (position !== undefined) {
+        walk.present[position] = 1;
+        continue;
+      }
+      const path = childOf(folder, name);
       if (path === ".git") continue;
       if (kind === "special") {
         if (/^\.git(ignore|attributes|modules)$/.test(name)) throw mustKeep(`${dir}/${path} is a special file.`);
@@ -72,8 +79,7 @@ export async function walkTree(
         // A nested repository may track its `dist`, whatever the outer one ignores.
         else if (zone === "tree" || name === "node_modules") await sort(path, visit);
         else queue.push(visit);
-      } else if (index.lines.has(path)) walk.present.add(path);
-      else if (zone === "tree") await sort(path);
+      } else if (zone === "tree") await sort(path);
       else walk.untracked.push(path);
     }
   }
@@ -100,7 +106,7 @@ export async function walkTree(
 
 export function emptyWalk(): Walk {
   const folders = { emptyFolders: [], nested: [], submodules: [], partlyDisposed: [] };
-  return { present: new Set(), untracked: [], disposed: [], ...folders };
+  return { present: new Uint8Array(), untracked: [], disposed: [], ...folders };
 }
 
 function isGitDir(entries: readonly Entry[]): boolean {
