@@ -100,6 +100,14 @@ describe("fresh", () => {
     expect(never.summary).toContain("not fetched");
   });
 
+  it("starts at the remote's head although a killed git left the tracking ref locked, and leaves that lock", async () => {
+    const t = await setUp();
+    const head = await t.push({ f: "two\n" });
+    await sh(t.checkout, "touch .git/refs/remotes/origin/main.lock");
+    expect((await t.acquire("fresh")).data).toMatchObject({ commit: head, fetched: true });
+    expect(existsSync(join(t.checkout, ".git/refs/remotes/origin/main.lock"))).toBe(true);
+  });
+
   it("starts at any base: a branch, a tag, a commit or a pull request's ref", async () => {
     const t = await setUp();
     const first = await git(t.checkout, "rev-parse", "HEAD");

@@ -15,7 +15,7 @@ export interface HeldLock {
 export interface LockOptions {
   /** Shared holders exclude only an exclusive one. */
   shared?: boolean | undefined;
-  /** Default: one minute. */
+  /** The wait for any one holder. A queue that moves is waited for ten times as long. Default: one minute. */
   timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
   /** What the lock guards, for the message of a waiter that gives up. */
@@ -26,6 +26,7 @@ const LOCK_SH = 1;
 const LOCK_EX = 2;
 const LOCK_NB = 4;
 const MAX_POLL_MS = 25;
+const MAX_TURNS = 10;
 
 export async function withLock<T>(path: string, options: LockOptions, use: (held: HeldLock) => Promise<T>): Promise<T> {
   const held = await acquireLock(path, options);
@@ -39,17 +40,18 @@ export async function withLock<T>(path: string, options: LockOptions, use: (held
 /** Waits for a lock by polling: a blocking call would take one of libuv's four threads for as long. */
 export async function acquireLock(path: string, options: LockOptions = {}): Promise<HeldLock> {
   const { timeoutMs = 60_000, signal, what = path } = options;
-  const deadline = performance.now() + timeoutMs;
+  const startedAt = performance.now();
   for (let pauseMs = 1; ; pauseMs = Math.min(pauseMs * 2, MAX_POLL_MS)) {
     throwIfAborted(signal);
     const held = await tryLock(path, options);
     if (held) return held;
-    if (performance.now() >= deadline) {
+    const waitedMs = performance.now() - startedAt;
+    if (waitedMs >= timeoutMs && (waitedMs >= timeoutMs * MAX_TURNS || !(await hasChangedHands(path, timeoutMs)))) {
       const pid = Number.parseInt((await unlessMissing(readFile(path, "utf8"))) ?? "", 10);
       const holder = pid > 0 ? `process ${pid}` : "another process";
       throw new TreeleaseError(
         "resource_unavailable",
-        `Waited ${timeoutMs / 1000} s for ${what}: ${holder} holds it.`,
+        `Waited ${Number((waitedMs / 1000).toFixed(1))} s for ${what}: ${holder} holds it.`,
         {
           hint: `Try again when ${holder} has finished. If it is stuck, resume it or end it.`,
           reason: "lock_timeout",
@@ -91,6 +93,12 @@ async function release(file: FileHandle, path: string): Promise<void> {
     await file.close();
     waiters.get(path)?.values().next().value?.();
   }
+}
+
+/** Each holder writes its pid as it takes the lock. */
+async function hasChangedHands(path: string, withinMs: number): Promise<boolean> {
+  const stats = await unlessMissing(stat(path));
+  return stats === undefined || Date.now() - stats.mtimeMs < withinMs;
 }
 
 async function isFileAt(file: FileHandle, path: string): Promise<boolean> {

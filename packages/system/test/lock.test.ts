@@ -2,7 +2,7 @@ import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { exec, tempDir } from "@treelease/fixtures";
 import { expect, it } from "vitest";
-import { acquireLock, tryLock, withLock } from "../src/index.js";
+import { acquireLock, sleep, tryLock, withLock } from "../src/index.js";
 import { nodeArgs, start } from "./children.js";
 
 const lockPath = async () => join(await tempDir(), "locks/a");
@@ -46,6 +46,12 @@ it("is not kept by a child that outlives a killed holder", async () => {
   process.kill(-pid, "SIGKILL");
   expect(held).toBeDefined();
   await held.release();
+});
+
+it("is waited for beyond the timeout while it keeps changing hands", async () => {
+  const path = await lockPath();
+  const turn = () => withLock(path, { timeoutMs: 1000 }, () => sleep(100).then(() => "done"));
+  expect(await Promise.all(Array.from({ length: 15 }, turn))).toEqual(Array(15).fill("done"));
 });
 
 it("admits shared holders together, and an exclusive one only after the last", async () => {

@@ -45,13 +45,16 @@ async function resolveBaseBranch(
   facts: Facts,
   { fetch, alsoFetch = [], alsoResolve = [] }: BaseRequest,
 ): Promise<Base> {
-  const freshness = await askRemote(job, facts, fetch, () => fetchBaseBranch(job, facts, alsoFetch));
+  let unrecorded: string | undefined;
+  const freshness = await askRemote(job, facts, fetch, async () => {
+    unrecorded = await fetchBaseBranch(job, facts, alsoFetch);
+  });
   const known = knownBaseBranch(job, facts);
   const find = async (branch: string): Promise<Base | undefined> => {
     const refs = [...(facts.hasRemote ? [trackingRef(job, branch)] : []), `refs/heads/${branch}`];
     const commits = await readCommits(job, [...refs, ...alsoResolve]);
     const found = firstFound(refs, commits);
-    return found && { ...freshness, ...found, branch, commits };
+    return found && { ...freshness, ...found, commit: unrecorded ?? found.commit, branch, commits };
   };
   const base = await find(known ?? "main");
   if (base) return base;
@@ -103,7 +106,7 @@ async function resolveNamedBase(job: Job, facts: Facts, base: string, request: B
     }
     if (!match) {
       stems = [stem];
-      return fetchBaseBranch(job, facts, alsoFetch).catch(() => {});
+      return void (await fetchBaseBranch(job, facts, alsoFetch).catch(() => {}));
     }
     const [ref, id] = match;
     // Only a branch has a place of its own in the checkout. For any other ref its objects are enough.

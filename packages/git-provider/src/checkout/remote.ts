@@ -1,4 +1,11 @@
-import { askDefaultBranch, fetchRefspecs, GitError, type RemoteRequest, resolveCommits } from "@treelease/git";
+import {
+  askDefaultBranch,
+  fetchRefspecs,
+  GitError,
+  listRemoteRefs,
+  type RemoteRequest,
+  resolveCommits,
+} from "@treelease/git";
 import { isTreeleaseError, messageOf, TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
 import { digestOf, withLock } from "@treelease/system";
 import type { GitParams } from "../api.js";
@@ -49,8 +56,15 @@ export function knownBaseBranch(job: Job, facts: Facts): string | undefined {
   return job.config.baseBranch ?? job.services.defaultBranches.get(remoteKey(job, facts)) ?? facts.defaultBranch;
 }
 
-/** Fetches the base branch, following a default branch that was renamed. */
-export async function fetchBaseBranch(job: Job, facts: Facts, alsoRefspecs: readonly string[]): Promise<void> {
+/**
+ * Fetches the base branch, following a default branch that was renamed. Where a killed git has left the tracking ref
+ * locked, the lock is not ours to remove: the objects have arrived all the same, and their commit is returned.
+ */
+export async function fetchBaseBranch(
+  job: Job,
+  facts: Facts,
+  alsoRefspecs: readonly string[],
+): Promise<string | undefined> {
   const ask = async (): Promise<string> => {
     const branch = await askDefaultBranch(job.git, remoteRequest(job));
     if (branch !== undefined) job.services.defaultBranches.set(remoteKey(job, facts), branch);
@@ -60,11 +74,20 @@ export async function fetchBaseBranch(job: Job, facts: Facts, alsoRefspecs: read
   try {
     await fetchShared(job, trackingRefspec(job, branch), alsoRefspecs);
   } catch (error) {
+    if (error instanceof GitError && error.stderr.includes(`${trackingRef(job, branch)}.lock': File exists`)) {
+      const [commit] = (await listRemoteRefs(job.git, remoteRequest(job), [`refs/heads/${branch}`])).values();
+      if (commit === undefined || !(await readCommits(job, [commit])).has(commit)) throw error;
+      job.log(
+        `${trackingRef(job, branch)} stays behind, as its .lock file is in the way. Remove that if no git is running.\n`,
+      );
+      return commit;
+    }
     const isMissing = error instanceof GitError && error.stderr.includes("couldn't find remote ref");
     const renamed = isMissing && job.config.baseBranch === undefined ? await ask() : branch;
     if (renamed === branch) throw error;
     await fetchShared(job, trackingRefspec(job, renamed), alsoRefspecs);
   }
+  return undefined;
 }
 
 /** One fetch for all who wait for the same ref with the same credentials, and one at a time across processes. */
