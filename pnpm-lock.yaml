@@ -17,9 +17,6 @@ importers:
       dotenv:
         specifier: ^18.0.10
         version: 18.0.10
-      fs-extra:
-        specifier: ^11.4.1
-        version: 11.4.1
       ignore:
         specifier: ^7.0.19
         version: 7.0.19
@@ -156,9 +153,6 @@ importers:
       dotenv:
         specifier: ^18.0.10
         version: 18.0.10
-      fs-extra:
-        specifier: ^11.4.1
-        version: 11.4.1
       ignore:
         specifier: ^7.0.19
         version: 7.0.19
@@ -198,9 +192,6 @@ importers:
       '@treelease/system':
         specifier: ^0.1.0
         version: link:../system
-      fs-extra:
-        specifier: ^11.4.1
-        version: 11.4.1
       ignore:
         specifier: ^7.0.19
         version: 7.0.19

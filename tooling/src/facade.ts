@@ -26,8 +26,8 @@ for (const { folder, dir, manifest } of await readPackages()) {
   }
 }
 await writeFile(
-  join(dist, "treelease.js"),
-  '#!/usr/bin/env node\nimport "./node_modules/treelease/bin/treelease.js";\n',
+  join(dist, "treelease.cjs"),
+  '#!/usr/bin/env node\nrequire("./node_modules/treelease/bin/treelease.cjs");\n',
   {
     mode: 0o755,
   },

@@ -19,7 +19,7 @@ import { createHost } from "@treelease/host";
 import { findUsers, pathExists } from "@treelease/system";
 import { describe, expect, onTestFinished, test } from "vitest";
 
-const CLI = join(PACKAGES, "cli/bin/treelease.js");
+const CLI = join(PACKAGES, "cli/bin/treelease.cjs");
 const MIB = 2 ** 20;
 const SYSTEM = ["/usr", "/bin", "/lib", "/lib64"].flatMap((dir) => ["--ro-bind-try", dir, dir]);
 const SANDBOX = ["--unshare-all", "--die-with-parent", "--clearenv", "--dev", "/dev", ...SYSTEM];

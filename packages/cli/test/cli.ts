@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { createRepository } from "@treelease/fixtures";
 import { expect, onTestFinished, vi } from "vitest";
 
-export const BIN = fileURLToPath(new URL("../bin/treelease.js", import.meta.url));
+export const BIN = fileURLToPath(new URL("../bin/treelease.cjs", import.meta.url));
 
 /** The built command, run as a real process in `cwd`. */
 export function commandIn(cwd, baseEnv = {}) {

@@ -2,21 +2,15 @@ import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { toTreeleaseError } from "@treelease/resource-contract";
 import { assertSupportedPlatform, makePrivateDir } from "@treelease/system";
-import { acquire } from "./acquire/acquire.js";
-import { shapeOf } from "./acquire/create.js";
-import { lookup } from "./acquire/lookup.js";
 import type { GitProvider, GitProviderOptions } from "./api.js";
-import { withFinished } from "./cleanup/finished.js";
-import { reconcile } from "./cleanup/reconcile.js";
-import { sweep } from "./cleanup/sweep.js";
-import { checkMode } from "./config/params.js";
-import { assertSandboxable, validateBinding } from "./config/validate.js";
-import { startJob } from "./job.js";
 import { describeLease } from "./ledger/info.js";
-import { changesOf, listLeases, readLease } from "./ledger/queries.js";
-import { rescuesOf } from "./rescue/rescues.js";
+import { listLeases, readLease } from "./ledger/queries.js";
+import type * as Operations from "./operations.js";
 import { createServices, type Services } from "./services.js";
-import { fillSlot } from "./spares/build.js";
+
+type Work<T> = (run: typeof Operations, services: Services) => Promise<T>;
+
+let operations: Promise<typeof Operations> | undefined;
 
 /** The git provider. It touches nothing until its first call, and any number of them may share a state directory. */
 export function createGitProvider(options: GitProviderOptions): GitProvider {
@@ -33,35 +27,43 @@ export function createGitProvider(options: GitProviderOptions): GitProvider {
       });
     return opened;
   };
-  const call = async <T>(work: (services: Services) => Promise<T>): Promise<T> => {
+  const read = async <T>(work: (services: Services) => Promise<T>): Promise<T> => {
     try {
       return await work(await open());
     } catch (error) {
       throw toTreeleaseError(error);
     }
   };
-  const hurried = <T>(work: (services: Services) => Promise<T>): Promise<T> =>
-    call((services) => services.background.foreground(() => work(services)));
+  const call = <T>(work: Work<T>): Promise<T> => read(async (services) => work(await loadOperations(), services));
+  const hurried = <T>(work: Work<T>): Promise<T> =>
+    call((run, services) => services.background.foreground(() => work(run, services)));
 
   return {
-    acquire: (acquisition) => hurried((services) => acquire(services, acquisition)),
-    lookup: (request) => call((services) => lookup(services, request)),
-    reconcile: (request) => hurried((services) => reconcile(services, request)),
-    sweep: (request) => call((services) => sweep(services, request)),
-    validate: validateBinding,
-    list: (request) => call((services) => listLeases(services, request)),
-    get: (ref) => call((services) => readLease(services, ref).then((lease) => lease && describeLease(lease))),
-    changes: (ref, request) => call((services) => changesOf(services, ref, request)),
-    warm: (request) =>
-      call(async (services) => {
-        const job = await startJob(services, request.scopeId, request);
-        const mode = checkMode(request.mode || job.config.mode);
-        if (job.sandboxed) assertSandboxable(job.config, mode);
-        return fillSlot(job, shapeOf({ mode, params: {}, config: job.config }), "try");
-      }),
-    rescues: rescuesOf(call),
-    withFinished: (ref, request, use) => call((services) => withFinished(services, ref, request, use)),
+    acquire: (acquisition) => hurried((run, services) => run.acquire(services, acquisition)),
+    lookup: (request) => call((run, services) => run.lookup(services, request)),
+    reconcile: (request) => hurried((run, services) => run.reconcile(services, request)),
+    sweep: (request) => call((run, services) => run.sweep(services, request)),
+    validate: async (request) => (await loadOperations()).validateBinding(request),
+    list: ({ inspect, signal } = {}) =>
+      inspect
+        ? call((run, services) => listLeases(services, (leases) => run.inspectLeases(services, leases, signal)))
+        : read(listLeases),
+    get: (ref) => read((services) => readLease(services, ref).then((lease) => lease && describeLease(lease))),
+    changes: (ref, request) => call((run, services) => run.changesOf(services, ref, request)),
+    warm: (request) => call((run, services) => run.warm(services, request)),
+    rescues: {
+      list: () => call((run, services) => run.listRescues(services)),
+      restore: (id, request) => call((run, services) => run.restoreById(services, id, request)),
+      export: (id, toDir) => call((run, services) => run.exportRescue(services, id, toDir)),
+      drop: (id) => call((run, services) => run.dropRescue(services, id)),
+    },
+    withFinished: (ref, request, use) => call((run, services) => run.withFinished(services, ref, request, use)),
     settled: async () => (await opened)?.background.settled(),
     close: async () => (await opened)?.background.close(),
   };
+}
+
+function loadOperations(): Promise<typeof Operations> {
+  operations ??= import("./operations.js");
+  return operations;
 }

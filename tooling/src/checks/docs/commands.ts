@@ -10,7 +10,7 @@ interface Help {
   flags: Map<string, boolean>;
 }
 
-const BIN = join(ROOT, "packages/cli/bin/treelease.js");
+const BIN = join(ROOT, "packages/cli/bin/treelease.cjs");
 /** Where a shell, or a program that takes a command after `--`, would start it. */
 const INVOCATION = /(?:^|[(|;&`]|\s--\s)\s*(?:(?:\$|\w+=\S*|sudo|npx|pnpm|exec|time)\s+)*treelease(?=(\s[^()|;&`]*))/g;
 const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;

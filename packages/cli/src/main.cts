@@ -1,13 +1,13 @@
+// CommonJS, because starting Node's ES module loader takes a third as long as starting Node.
 import type * as Program from "./program.js";
 
-const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);
 const { version }: { version: string } = require("../package.json");
 const argv = process.argv.slice(2);
 
 if (argv.length === 1 && argv[0] === "--version") {
-  console.log(version);
+  process.stdout.write(`${version}\n`);
 } else {
   // The same program, joined by rolldown.config.js so that it starts sooner.
   const { runProgram }: typeof Program = require("./bundle/program.cjs");
-  await runProgram(argv, version);
+  void runProgram(argv, version);
 }
