@@ -16,24 +16,22 @@ export interface Tenure {
   policy: CleanupPolicy;
 }
 
+const POLICY_FIELDS = [
+  "retainFailedSeconds",
+  "onUnsaved",
+  "rescueMaxBytes",
+  "disposable",
+  "stopStrays",
+  "teardown",
+  "setupTimeoutMs",
+  "dotenv",
+  "sign",
+  "disk",
+  "spares",
+] as const;
+
 /** What cleanup needs of the config, which may be gone or different by then. It holds names of variables, never values. */
-export interface CleanupPolicy
-  extends Pick<
-    BindingConfig,
-    | "retainFailedSeconds"
-    | "onUnsaved"
-    | "rescueMaxBytes"
-    | "disposable"
-    | "stopStrays"
-    | "teardown"
-    | "setupTimeoutMs"
-    | "dotenv"
-    | "sign"
-    | "disk"
-    | "spares"
-  > {
-  grantedEnv: string[];
-}
+export type CleanupPolicy = Pick<BindingConfig, (typeof POLICY_FIELDS)[number]> & { grantedEnv: string[] };
 
 export interface Lease extends Tenure {
   mode: Mode;
@@ -83,33 +81,7 @@ export function refOf(owner: ResourceOwner, mode: Mode, checkoutDir: string): st
 }
 
 export function policyOf(config: BindingConfig, grantedEnv: string[]): CleanupPolicy {
-  const {
-    retainFailedSeconds,
-    onUnsaved,
-    rescueMaxBytes,
-    disposable,
-    stopStrays,
-    teardown,
-    setupTimeoutMs,
-    dotenv,
-    sign,
-    disk,
-    spares,
-  } = config;
-  return {
-    retainFailedSeconds,
-    onUnsaved,
-    rescueMaxBytes,
-    disposable,
-    stopStrays,
-    teardown,
-    setupTimeoutMs,
-    dotenv,
-    sign,
-    disk,
-    spares,
-    grantedEnv,
-  };
+  return { ...Object.fromEntries(POLICY_FIELDS.map((field) => [field, config[field]])), grantedEnv } as CleanupPolicy;
 }
 
 /** The commit beyond which everything is the owner's. */
