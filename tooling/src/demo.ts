@@ -52,12 +52,12 @@ async function demo(): Promise<void> {
     await allFinished(Object.entries(JOBS).map(([name, job]) => runJob(host, name, job)));
 
     heading("Nothing was lost: the rescue comes back as a workspace");
-    for (const { id } of (await host.rescues.list()).rescues) {
+    for (const { id } of await host.rescues.list()) {
       const { dir, ref } = await host.rescues.restore(id, { signal });
       console.log(`   ${NOTES}: ${(await readFile(join(dir, NOTES), "utf8")).trim()}`);
       await host.finishLease(ref);
     }
-    console.log(`   Leases left: ${(await host.list()).leases.length}`);
+    console.log(`   Leases left: ${(await host.list()).length}`);
 
     heading("One workspace through its first git status, against plain git");
     await host.warm({ signal });

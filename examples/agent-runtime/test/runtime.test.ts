@@ -66,7 +66,7 @@ it("retains a failed task's workspace, and does not retry what cannot succeed", 
     await resources.acquire({ mode: "no-such-mode" });
   }
   expect(await submit({ id: "t", agent })).toMatchObject({ state: "failed", attempts: [{ state: "failed" }] });
-  expect((await host.list()).leases).toMatchObject([{ state: "retained" }]);
+  expect(await host.list()).toMatchObject([{ state: "retained" }]);
 });
 
 it("continues after being killed, in a workspace that no other host has touched", async () => {
@@ -83,7 +83,7 @@ it("continues after being killed, in a workspace that no other host has touched"
     /ended with SIGKILL/,
   );
   const other = await createHost({ ...options, stateDir: join(options.stateDir, "treelease") });
-  expect([(await other.reconcile()).leases, (await other.list()).leases.length]).toEqual([[], 1]);
+  expect([(await other.reconcile()).leases, (await other.list()).length]).toEqual([[], 1]);
   await other.close();
 
   const { submit, host } = await open(options);

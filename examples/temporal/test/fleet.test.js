@@ -53,7 +53,7 @@ test("a work outlives its worker's SIGKILL, stays with that worker, and leaves n
   // Only "a" is up, so it gets the first work.
   const a = await startWorker("a");
   const first = await submit("first");
-  const [lease] = (await a.host.list()).leases;
+  const [lease] = await a.host.list();
   const b = await startWorker("b");
   await kill(a.child);
 
@@ -84,8 +84,8 @@ test("a work outlives its worker's SIGKILL, stays with that worker, and leaves n
 
   assert.equal(existsSync(lease.dir), false);
   for (const { host, checkout } of [a, b]) {
-    assert.deepEqual(await host.list(), { leases: [], damaged: [] });
-    assert.deepEqual(await host.rescues.list(), { rescues: [], damaged: [] });
+    assert.deepEqual(await host.list(), []);
+    assert.deepEqual(await host.rescues.list(), []);
     assert.doesNotMatch(await git(checkout, "worktree", "list", "--porcelain"), /^(branch .*agent\/|prunable)/m);
   }
 });
@@ -132,7 +132,7 @@ async function submit(workflowId, maxAttempts) {
 
 async function leaseOf(workId) {
   const listings = await Promise.all([...fleet.values()].map(({ host }) => host.list()));
-  return listings.flatMap(({ leases }) => leases).find(({ owner }) => owner.workId === workId);
+  return listings.flat().find(({ owner }) => owner.workId === workId);
 }
 
 /** Each has a checkout and a state directory of its own, as on a machine of its own. `host` only looks at them. */

@@ -26,11 +26,11 @@ it("lets a run outlive its caller and the daemon, starts it once, and cleans up 
 
   const second = start(["daemon", config, "--reconcile-interval", "0.1", "--json"]);
   expect((await json("reconcile", config)).leases).toEqual([]);
-  const [{ dir, state }] = (await json("list", config)).leases;
+  const [{ dir, state }] = await json("list", config);
   expect(state).toBe("active");
   await writeFiles(root, { go: "" });
   await disappears(dir);
-  await eventually(async () => expect((await json("list", config)).leases).toEqual([]));
+  await eventually(async () => expect(await json("list", config)).toEqual([]));
 
   expect(await readFile(join(root, "seen"), "utf8")).toBe("two\nGREETING=hello\nset up\nhello\n");
   expect(await git(checkout, "worktree", "list")).not.toContain(dir);

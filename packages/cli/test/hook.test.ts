@@ -28,7 +28,7 @@ it("gives a name its own branch, returns to it, and rescues what is unsaved at r
 
   expect(await remove(dir, dir)).toMatchObject({ status: 0, stdout: "" });
   expect([existsSync(dir), existsSync(other)]).toEqual([false, true]);
-  expect((await json("rescue", "list")).rescues).toMatchObject([{ branch: "worktree-login" }]);
+  expect(await json("rescue", "list")).toMatchObject([{ branch: "worktree-login" }]);
   expect(await remove(dir)).toMatchObject({ status: 0 });
 
   const again = await create("login");

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { sh, writeFiles } from "@treelease/fixtures";
 import { expect, it } from "vitest";
@@ -95,7 +95,16 @@ it("discards a rescue through review only with the fingerprint that was shown", 
   await ok("review", "snooze", id, "--for", "1w");
   expect(await json("review", "list")).toEqual([]);
   await failure("review", "apply", id, "--effect", "discard", "--fingerprint", "0".repeat(fingerprint.length));
-  expect((await json("rescue", "list")).rescues).toHaveLength(1);
+  expect(await json("rescue", "list")).toHaveLength(1);
   await ok("review", "apply", id, "--effect", "discard", "--fingerprint", fingerprint);
-  expect((await json("rescue", "list")).rescues).toEqual([]);
+  expect(await json("rescue", "list")).toEqual([]);
+});
+
+it("lists the other leases beside a damaged record, and names that one", async () => {
+  const { json, start, env } = await setUp();
+  const [damaged, whole] = [await json("acquire"), await json("acquire")];
+  await writeFile(join(env.XDG_STATE_HOME, "treelease/resources/git/leases", `${damaged.ref}.json`), "{");
+  const { stdout, stderr } = await start(["list", "--json"]).ended;
+  expect(JSON.parse(stdout)).toMatchObject([{ ref: whole.ref }]);
+  expect(stderr).toContain(`${damaged.ref}.json is damaged`);
 });

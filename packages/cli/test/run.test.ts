@@ -12,7 +12,7 @@ it("runs at the remote's head with no config, with the caller's input and enviro
   const result = await start(["run", "sh", "-c", 'cat f -; echo "$API_KEY$GIT_DIR $1"', "sh", "--json"], options).ended;
   expect(result).toMatchObject({ status: 0, stdout: "two\ntyped\nkey --json\n" });
   expect(result.stderr).toMatch(/^fresh worktree at origin\/main \w+\n$/);
-  expect((await json("list")).leases).toEqual([]);
+  expect(await json("list")).toEqual([]);
 });
 
 it.each([
@@ -41,7 +41,7 @@ it("gives the next attempt at a work its workspace, until the work is finished",
     ok("run", "--mode", "work", "--work", "login", "--branch", "fix", "--", "sh", "-c", script);
   await attempt("echo first > notes");
   expect(await attempt("cat notes; git add notes; git commit -qm Notes")).toBe("first\n");
-  const [{ ref, dir }] = (await json("list")).leases;
+  const [{ ref, dir }] = await json("list");
   await ok("finish", ref);
   expect(existsSync(dir)).toBe(false);
   expect(await git(checkout, "show", "fix:notes")).toBe("first");
@@ -94,7 +94,7 @@ it.each([
   child.kill("SIGINT");
   expect(await ended).toMatchObject({ ...ending, stdout: "" });
   expect(await isRunning(Number(await readFile(join(root, "pid"), "utf8")))).toBe(false);
-  expect((await json("list")).leases.filter(({ expiresAt }) => !expiresAt)).toEqual([]);
+  expect((await json("list")).filter(({ expiresAt }) => !expiresAt)).toEqual([]);
 });
 
 it("still cleans up when nobody reads its output", async () => {

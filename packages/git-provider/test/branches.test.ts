@@ -43,6 +43,7 @@ describe.each([
     await git(first.dir, "checkout", "f");
     const fate = await t.finish(ownerOf("w1", "e2"));
     expect([fate.fate, fate.rescueId]).toEqual(["removed", undefined]);
+    expect(fate.detail).toBe(mode === "clone" ? "Its commits are on the checkout's branch agent/work-w1." : undefined);
     expect(await git(t.checkout, "rev-parse", "agent/work-w1")).toBe(commit);
   });
 

@@ -1,13 +1,5 @@
 import type { RunObservation, RunResult, RunWorkspace } from "@treelease/executor";
-import type {
-  Changes,
-  DamagedInfo,
-  GitParams,
-  LeaseInfo,
-  LeaseListing,
-  RescueInfo,
-  WarmResult,
-} from "@treelease/git-provider";
+import type { Changes, DamagedInfo, GitParams, LeaseInfo, RescueInfo, WarmResult } from "@treelease/git-provider";
 import type { ReferenceSourceOptions } from "@treelease/reference-source";
 import type {
   Env,
@@ -80,7 +72,9 @@ export interface Host extends Storage, AsyncDisposable {
   observe(owner: ResourceOwner): Promise<RunObservation | undefined>;
 
   /** The git provider's leases, whoever judges them. */
-  list(options?: { inspect?: boolean | undefined; signal?: AbortSignal | undefined }): Promise<LeaseListing>;
+  list(
+    options?: ListOptions & { inspect?: boolean | undefined; signal?: AbortSignal | undefined },
+  ): Promise<LeaseInfo[]>;
   get(ref: string): Promise<LeaseInfo>;
   changes(ref: string, options?: { patch?: boolean | undefined; signal?: AbortSignal | undefined }): Promise<Changes>;
   /** The run journal's executions, newest first. */
@@ -187,9 +181,15 @@ export interface HistoryEntry {
   result?: Pick<RunResult, "code" | "summary" | "exitCode" | "signal" | "logPath"> | undefined;
 }
 
-/** An `id` can be a unique prefix. */
+export interface ListOptions {
+  /** Hears of each record that cannot be read, and so is not in the list. `doctor` reports them too. */
+  onDamaged?: ((record: DamagedInfo) => void) | undefined;
+}
+
+/** Calling it lists the rescues, oldest first, as `list` does. An `id` can be a unique prefix. */
 export interface HostRescues {
-  list(): Promise<{ rescues: RescueInfo[]; damaged: DamagedInfo[] }>;
+  (options?: ListOptions): Promise<RescueInfo[]>;
+  list(options?: ListOptions): Promise<RescueInfo[]>;
   /** A workspace with the rescue's commits and files, live until `finish`. The rescue stays until it is dropped. */
   restore(
     id: string,

@@ -39,7 +39,12 @@ export function hostOf(host: HostContext, { background }: { background: boolean 
     cancel: async (owner) => (await import("./work/run.js")).cancel(host, owner),
     observe: (owner) => calls.track(async () => (await host.executor.get()).observe(owner)),
 
-    list: (options) => calls.track(async () => (await providers.git.get()).list(options)),
+    list: (options) =>
+      calls.track(async () => {
+        const { leases, damaged } = await (await providers.git.get()).list(options);
+        for (const record of damaged) options?.onDamaged?.(record);
+        return leases;
+      }),
     get: (ref) => calls.track(async () => (await import("./work/leases.js")).requireGitLease(host, ref)),
     changes: (ref, options) =>
       calls.track(async () => {

@@ -6,7 +6,6 @@ export type {
   GitConfigInput,
   GitData,
   LeaseInfo,
-  LeaseListing,
   RescueInfo,
   WarmResult,
 } from "@treelease/git-provider";
@@ -58,6 +57,7 @@ export type {
   HostOptions,
   HostRescues,
   Injectables,
+  ListOptions,
   Outcome,
   RunReport,
   RunRequest,

@@ -173,7 +173,7 @@ describe("openHost", () => {
 
   it("lists outside a repository, and refuses to acquire or run there", async () => {
     const host = await closing(openHost({ cwd: await tempDir(), stateDir: await tempDir() }));
-    expect((await host.list()).leases).toEqual([]);
+    expect(await host.list()).toEqual([]);
     await expect(host.acquire()).rejects.toMatchObject({ reason: "no_repository" });
     await expect(host.run({ command: ["true"] })).rejects.toMatchObject({ reason: "no_repository" });
   });
@@ -184,7 +184,7 @@ describe("openHost", () => {
       process.chdir((process.env.PWD = ${JSON.stringify(cwd)}));
       (await import("node:fs")).rmdirSync(process.env.PWD);
       const host = await treelease.openHost({ stateDir: ${JSON.stringify(stateDir)} });
-      console.log((await host.list()).leases.length);`);
+      console.log((await host.list()).length);`);
     expect(await script.line()).toBe("0");
   });
 

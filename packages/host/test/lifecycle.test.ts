@@ -175,14 +175,14 @@ describe("acquire and finishLease", () => {
     const { start, clock } = await setUp();
     const host = await start();
     await host.withWorkspace({}, ({ dir }) => writeFile(join(dir, "notes"), "old"));
-    const [{ id }] = (await host.rescues.list()).rescues;
+    const [{ id }] = await host.rescues.list();
     clock.aheadMs = DAY_MS;
     await host.withWorkspace({}, ({ dir }) => writeFile(join(dir, "notes"), "new"));
     const restored = await host.rescues.restore(id.slice(0, -1));
     expect(await readFile(join(restored.dir, "notes"), "utf8")).toBe("old");
     expect((await host.reconcile()).leases).toEqual([]);
     expect(await host.rescues.dropOlderThan(3600)).toMatchObject([{ id }]);
-    expect((await host.rescues.list()).rescues).toHaveLength(1);
+    expect(await host.rescues.list()).toHaveLength(1);
   });
 });
 

@@ -68,7 +68,7 @@ describe("run", () => {
     await vi.waitUntil(async () => (await other.observe(ownerOf()))?.execution === "running", 60_000);
     expect(await other.cancel(ownerOf())).toMatchObject({ outcome: "cancelled", excluded: true });
     expect(await running).toMatchObject({ outcome: "cancelled" });
-    expect((await other.list()).leases).toMatchObject([{ state: "retained", reason: "cancelled" }]);
+    expect(await other.list()).toMatchObject([{ state: "retained", reason: "cancelled" }]);
   });
 
   it("says so when a scope has no resource, and runs where it stands", async () => {
@@ -88,7 +88,7 @@ describe("run", () => {
     await vi.waitUntil(() => existsSync(join(root, "started")), 60_000);
     await script.kill();
     const host = await start();
-    const [{ ref, dir }] = (await host.list()).leases;
+    const [{ ref, dir }] = await host.list();
     expect((await host.reconcile()).leases).toEqual([]);
     expect(await host.finishLease(ref)).toMatchObject([{ fate: "live" }]);
     await writeFile(join(root, "go"), "");

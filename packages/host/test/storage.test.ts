@@ -41,7 +41,7 @@ describe("without a pool", () => {
     await host.review.apply({ ...operator, id, fingerprint, effect: "export", to: join(root, "export") });
     expect([existsSync(dir), existsSync(join(root, "export"))]).toEqual([true, true]);
     await host.review.apply({ ...operator, id, fingerprint, effect: "discard" });
-    expect([existsSync(dir), (await host.list()).leases]).toEqual([false, []]);
+    expect([existsSync(dir), await host.list()]).toEqual([false, []]);
   });
 
   it("reviews rescues, and discards only the one approved", async () => {
@@ -49,7 +49,7 @@ describe("without a pool", () => {
     for (const text of ["a", "b"]) await host.withWorkspace({}, ({ dir }) => writeFile(join(dir, "f"), text));
     const [{ id, fingerprint }, twin] = await host.review.list(operator);
     await host.review.apply({ ...operator, id, fingerprint, effect: "discard" });
-    expect((await host.rescues.list()).rescues).toMatchObject([{ id: twin.ref }]);
+    expect(await host.rescues.list()).toMatchObject([{ id: twin.ref }]);
   });
 });
 

@@ -67,8 +67,12 @@ async function play(host: Host, disk: string, mode: string, counts: FullDiskDril
     await fill(disk);
     await assert.rejects(host.acquire({ mode, binding }), { code: "resource_exhausted", message: /space|full/ });
     counts.refusals++;
-    const { leases, damaged } = await host.list();
-    assert.deepEqual([leases.map(({ ref }) => ref), damaged], [[clean.ref, dirty.ref], []], "The ledger has changed.");
+    const leases = await host.list({ onDamaged: ({ message }) => assert.fail(message) });
+    assert.deepEqual(
+      leases.map(({ ref }) => ref),
+      [clean.ref, dirty.ref],
+      "The ledger has changed.",
+    );
   }
 
   await fill(disk);
@@ -91,7 +95,7 @@ async function play(host: Host, disk: string, mode: string, counts: FullDiskDril
   assert.equal(await git(restored.dir, "rev-parse", "HEAD"), commit);
   assert.ok(notes.equals(await readFile(join(restored.dir, "notes"))), "The rescue differs.");
   await host.finish(restored.owner, COMPLETED);
-  for (const { id } of (await host.rescues.list()).rescues) await host.rescues.drop(id);
+  for (const { id } of await host.rescues.list()) await host.rescues.drop(id);
 }
 
 /** Writes ever smaller files until not one block is left. */

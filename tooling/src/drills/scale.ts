@@ -69,7 +69,7 @@ export function runScaleDrill({ rounds, seed, log }: DrillOptions): Promise<Scal
       const idlePass = await measure(() => reconcileIdly(host));
       const acquireAgain = await measure(() => broker.acquire({ mode: "work" }));
       const lookup = await measure(() => broker.lookup(ref));
-      assert.equal((await host.list()).leases.length, leases);
+      assert.equal((await host.list()).length, leases);
       assert.equal(firstPass.processes + idlePass.processes + lookup.processes, 0, "A process was started.");
       assert.ok(acquireAgain.processes > 0, "Processes are not being counted.");
       figures.push({ leases, firstPass, idlePass, acquireAgain, lookup });

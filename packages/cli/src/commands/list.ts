@@ -6,7 +6,7 @@ import { table } from "../output/table.js";
 import { type Line, type Span, styled } from "../output/text.js";
 import { ageOf, fromNow } from "../output/words.js";
 import type { Session } from "../session.js";
-import { damagedLines } from "../views/damaged.js";
+import { warnOfDamage } from "../views/damaged.js";
 
 /** Every command takes the start of a ref, so a terminal is spared the rest. */
 const SHORT_REF_LENGTH = 10;
@@ -15,7 +15,7 @@ export function register(program: Command): void {
   define(program, "list", {
     summary: "show the leased workspaces",
     detail: "Unsaved work is shown as it was last inspected.",
-    examples: [["list --inspect"], ["treelease list --json | jq -r '.leases[].dir'"]],
+    examples: [["list --inspect"], ["treelease list --json | jq -r '.[].dir'"]],
   })
     .alias("ls")
     .option("--inspect", "look for unsaved work again")
@@ -25,9 +25,8 @@ export function register(program: Command): void {
 async function list(session: Session, { inspect }: { inspect?: boolean }): Promise<void> {
   const host = await session.host();
   if (inspect) session.progress.start("Looking for unsaved work");
-  const listing = await host.list({ inspect });
-  session.print(listing, () => leaseLines(listing.leases));
-  session.note(...damagedLines(listing.damaged));
+  const leases = await host.list({ inspect, onDamaged: warnOfDamage });
+  session.print(leases, () => leaseLines(leases));
 }
 
 function leaseLines(unsorted: LeaseInfo[]): Line[] {

@@ -8,7 +8,7 @@ import { table } from "../output/table.js";
 import { type Line, styled } from "../output/text.js";
 import { ageOf } from "../output/words.js";
 import type { Session } from "../session.js";
-import { damagedLines } from "../views/damaged.js";
+import { warnOfDamage } from "../views/damaged.js";
 import { printWorkspace } from "../views/workspace.js";
 
 const ID = "the rescue's id, or a unique start of it";
@@ -42,9 +42,8 @@ export function register(program: Command): void {
 }
 
 async function list(session: Session): Promise<void> {
-  const listing = await (await session.host()).rescues.list();
-  session.print(listing, () => rescueLines(listing.rescues));
-  session.note(...damagedLines(listing.damaged));
+  const rescues = await (await session.host()).rescues({ onDamaged: warnOfDamage });
+  session.print(rescues, () => rescueLines(rescues));
 }
 
 function rescueLines(rescues: RescueInfo[]): Line[] {

@@ -1,7 +1,8 @@
 import type { DamagedInfo } from "@treelease/host";
 import { errorLines } from "../output/report.js";
-import type { Line } from "../output/text.js";
+import { writeLines } from "../output/text.js";
 
-export function damagedLines(damaged: readonly DamagedInfo[]): Line[] {
-  return damaged.flatMap((record) => errorLines(record, "warning"));
+/** On standard error with `--json` too, where the list has no place for it. */
+export function warnOfDamage(record: DamagedInfo): void {
+  writeLines(process.stderr, errorLines(record, "warning"));
 }

@@ -30,6 +30,12 @@ interface Hold {
   inspection?: Inspection;
 }
 
+/** Where a removed workspace's work went. */
+interface Removal {
+  rescueId: string | undefined;
+  savedBranch?: string | undefined;
+}
+
 /** How long an unattended pass waits before it looks again. Every other failure is retried on each pass. */
 const RETRY_AFTER_MS: Record<string, number> = {
   in_use: 15_000,
@@ -66,7 +72,12 @@ export async function releaseLease(
         ...(inspection && { unsaved: summarizeInspection(services, inspection) }),
       });
     }
-    return fateOf({ ...lease, ...outcome }, { fate: lease.mode === "shared" ? "released" : "removed", reason: due });
+    const { rescueId, savedBranch } = outcome;
+    const saved = savedBranch && { detail: `Its commits are on the checkout's branch ${savedBranch}.` };
+    return fateOf(
+      { ...lease, rescueId },
+      { fate: lease.mode === "shared" ? "released" : "removed", reason: due, ...saved },
+    );
   } catch (error) {
     throwIfAborted(options.signal);
     const reason = isTreeleaseError(error) && error.reason === "teardown_failed" ? error.reason : "error";
@@ -79,11 +90,7 @@ export function abandonLease(services: Services, held: HeldLease, { hostEnv }: C
   return releaseLease(services, held, "partial", { hostEnv });
 }
 
-async function release(
-  services: Services,
-  held: HeldLease,
-  options: CleanupOptions,
-): Promise<Hold | Pick<Lease, "rescueId">> {
+async function release(services: Services, held: HeldLease, options: CleanupOptions): Promise<Hold | Removal> {
   const { site, handedOut, policy, needsTeardown } = held.lease;
   const strays: StrayOptions = { marker: site.id, everyUserOf: policy.stopStrays === "all" ? site.dir : undefined };
   if (site.kind === "checkout" || !handedOut || (await isParked(site))) {
@@ -106,7 +113,7 @@ async function release(
 
   const users = await vacate(site.dir, strays);
   if (users.length > 0) return inUse(users);
-  const [inspection, recycle] = await Promise.all([
+  const [{ inspection, savedBranch }, recycle] = await Promise.all([
     examineAndSaveBranch(services, held.lease, options),
     assessForRecycling(services, held.lease),
   ]);
@@ -126,7 +133,7 @@ async function release(
     ...options,
     recycle: inspection.state === "clean" ? recycle : undefined,
   });
-  return latecomers.length > 0 ? inUse(latecomers) : { rescueId };
+  return latecomers.length > 0 ? inUse(latecomers) : { rescueId, savedBranch };
 }
 
 export async function tearDown(held: HeldLease, options: CleanupOptions): Promise<void> {
@@ -139,20 +146,26 @@ export async function tearDown(held: HeldLease, options: CleanupOptions): Promis
 }
 
 /** A worktree's branch outlives it. A clone's does only once it is in the checkout. */
-async function examineAndSaveBranch(services: Services, lease: Lease, options: CleanupOptions): Promise<Inspection> {
+async function examineAndSaveBranch(
+  services: Services,
+  lease: Lease,
+  options: CleanupOptions,
+): Promise<{ inspection: Inspection; savedBranch?: string }> {
   const { site, branch, ref, mergeTarget } = lease;
   const inspection = await examine(services, lease, options);
   if (site.kind !== "clone" || branch === undefined || inspection.state !== "unsaved" || inspection.commits === 0)
-    return inspection;
-  if (lease.policy.onUnsaved === "keep" && !inspection.onlyCommits) return inspection;
-  const saved = await saveBranch(workTreeOf(site), {
+    return { inspection };
+  if (lease.policy.onUnsaved === "keep" && !inspection.onlyCommits) return { inspection };
+  const savedBranch = await saveBranch(workTreeOf(site), {
     ...cleanupCall(lease, options),
     branch,
     survivor: site.commonDir,
     fallbackBranch: `${branch}-${ref}`,
     base: mergeTarget,
   });
-  return saved === undefined ? inspection : examine(services, lease, options);
+  return savedBranch === undefined
+    ? { inspection }
+    : { inspection: await examine(services, lease, options), savedBranch };
 }
 
 /** In this order, so that a short-lived child of the lease's own is found to be its own, or to be gone. */

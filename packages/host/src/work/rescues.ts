@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { RescueInfo } from "@treelease/git-provider";
 import { checkOwner, TreeleaseError } from "@treelease/resource-contract";
 import { mapConcurrently, randomId } from "@treelease/system";
-import type { HostRescues, Workspace } from "../api.js";
+import type { HostRescues, ListOptions, Workspace } from "../api.js";
 import type { HostContext } from "../context.js";
 import { byPrefix, notFound } from "../prefix.js";
 import { GIT } from "../providers/registry.js";
@@ -53,11 +53,18 @@ export function rescuesOf(host: HostContext): HostRescues {
   }
 
   const { calls } = host;
-  return {
-    list: () => calls.track(async () => (await store()).list()),
+  const list: HostRescues["list"] = (options) =>
+    calls.track(async () => {
+      const { rescues, damaged } = await (await store()).list();
+      for (const record of damaged) options?.onDamaged?.(record);
+      return rescues;
+    });
+  const methods: Pick<HostRescues, keyof HostRescues> = {
+    list,
     restore: (id, options) => calls.track(() => restore(id, options)),
     export: (id, toDir) => calls.track(async () => (await store()).export((await find(id)).id, resolve(toDir))),
     drop: (id) => calls.track(async () => (await store()).drop((await find(id)).id)),
     dropOlderThan: (ageSeconds) => calls.track(() => dropOlderThan(ageSeconds)),
   };
+  return Object.assign((options?: ListOptions) => list(options), methods);
 }

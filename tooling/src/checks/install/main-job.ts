@@ -26,8 +26,8 @@ export async function runMainJob(project: string, hostModule: string): Promise<v
     const treelease = (...args: string[]) =>
       runOutside(checkout, join(project, "node_modules/.bin/treelease"), args, env);
     assert.equal(await treelease("run", "--", "sh", "-c", "cat f; echo notes > unsaved"), "from the remote");
-    assert.deepEqual(JSON.parse(await treelease("list", "--json")).leases, []);
-    assert.equal(JSON.parse(await treelease("rescue", "list", "--json")).rescues.length, 1);
+    assert.deepEqual(JSON.parse(await treelease("list", "--json")), []);
+    assert.equal(JSON.parse(await treelease("rescue", "list", "--json")).length, 1);
   } finally {
     await removeTree(root, { within: tmpdir() });
   }

@@ -48,7 +48,7 @@ export async function recover(host: Host, round: Round): Promise<void> {
     if (round.chance("reconcile first", 2)) {
       await host.reconcile();
       assert.ok(
-        (await host.list()).leases.every(({ state }) => state === "active"),
+        (await host.list()).every(({ state }) => state === "active"),
         "A half-made lease is left.",
       );
     }
@@ -74,8 +74,8 @@ export async function assertSaved(
   round: Round,
   planted?: Planted,
 ): Promise<void> {
-  const { rescues, damaged } = await host.rescues.list();
-  assert.deepEqual([rescues.length, damaged], [planted?.detached ? 1 : 0, []], "The rescues are not as planted.");
+  const rescues = await host.rescues({ onDamaged: ({ message }) => assert.fail(message) });
+  assert.equal(rescues.length, planted?.detached ? 1 : 0, "The rescues are not as planted.");
   const branch = `agent/work-${round.owner.workId}`;
   if (round.chance("gc", 8)) await git(checkout, "gc", "-q", "--prune=now");
   if (planted?.onBranch) assert.equal(await git(checkout, "rev-parse", branch), planted.onBranch);
