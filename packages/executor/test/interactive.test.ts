@@ -13,7 +13,7 @@ const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 /** An interactive shell on a real terminal, in which a host has been started. */
 async function onTerminal(command, request, config = {}) {
   const rig = await createRig();
-  const tmux = (...args) => exec(rig.root, "tmux", ["-S", "tmux", "-f", "/dev/null", ...args]);
+  const tmux = (...args) => exec(rig.root, "tmux", ["-S", "tmux", "-f", "/dev/null", ...args], { SHELL: "/bin/sh" });
   const words = [process.execPath, ...rig.hostArgs(command, { stdio: "inherit", ...request }, config)];
   await writeFiles(rig.root, { start: `exec ${words.map(quote).join(" ")}\n` });
   await tmux("new-session", "-d", "-x", "100", "-y", "50", "env PS1='outer> ' bash --norc");

@@ -37,7 +37,7 @@ async function readFactsNow(job: Job): Promise<Facts> {
     config: { remote },
   } = job;
   const tracking = `refs/remotes/${remote}/`;
-  const [config, remoteHead] = await allFinished([readConfig(git), readSymbolicRef(git, `${tracking}HEAD`)]);
+  const [config, remoteHead] = await allFinished([readConfig(git), readRemoteHead(job, `${tracking}HEAD`)]);
   const [attributes, globalAttributes, systemAttributes, sparsePatterns, umask] = await Promise.all([
     readText(join(checkout.commonDir, "info", "attributes")),
     readText(userGitFile(job, config, "core.attributesfile", "attributes")),
@@ -67,6 +67,12 @@ async function readFactsNow(job: Job): Promise<Facts> {
     customFilters: [...new Set(drivers)].filter((driver) => driver !== "lfs"),
     sparsePatterns,
   };
+}
+
+/** With file refs a symbolic one is never packed, so its file, where there is one, saves a process. */
+async function readRemoteHead({ git, checkout }: Job, name: string): Promise<string | undefined> {
+  const text = await readText(join(checkout.commonDir, name));
+  return /^ref: (\S+)\n$/.exec(text ?? "")?.[1] ?? readSymbolicRef(git, name);
 }
 
 /** The user's own attributes or ignore file: the one that a setting names, or else git's default. */

@@ -1,4 +1,5 @@
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import {
   checkOutTree,
@@ -56,6 +57,7 @@ const RULE_FILE = /(^|\/)\.(gitattributes|lfsconfig)$/;
 /** A prepared clone has its config already, and must not commit or push by settings that have changed since. */
 const CLONE_SETTING = /^(user|author|committer|gpg|url)\.|^remote\..+url$|\.(gpgsign|sshcommand)$/;
 const MAX_PACKS = 64;
+const MAX_WORKERS = 8;
 
 export async function drawBlueprint(
   job: Job,
@@ -140,8 +142,14 @@ export async function openTree(job: Job, tree: Tree, { facts, commit, sparse }: 
       ["core.splitIndex", "false"],
       ["core.untrackedCache", "false"],
       ["core.checkStat", "default"],
+      ["checkout.workers", facts.config.get("checkout.workers") ?? String(workersFor(job))],
     ],
   });
+}
+
+/** Someone waits for a workspace. A spare leaves the other cores to the jobs that are running. */
+function workersFor({ purpose }: Job): number {
+  return purpose === "workspace" ? Math.min(availableParallelism(), MAX_WORKERS) : 1;
 }
 
 export function indexOf({ site, gitDir }: Pick<Tree, "site" | "gitDir">): string {

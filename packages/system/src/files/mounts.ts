@@ -1,4 +1,5 @@
-import { readFile, statfs } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { statfs } from "node:fs/promises";
 import { askSystem } from "../process/table.js";
 import { isInside } from "./paths.js";
 
@@ -24,7 +25,8 @@ export async function listMounts(): Promise<Mount[]> {
       return { source: row[1] ?? "", mountPoint: row[2] ?? "", type, options };
     });
   }
-  const lines = (await readFile("/proc/self/mountinfo", "utf8")).split("\n").filter(Boolean);
+  // The kernel answers from its own tables, in less time than one trip to the thread pool takes.
+  const lines = readFileSync("/proc/self/mountinfo", "utf8").split("\n").filter(Boolean);
   return lines.map((line) => {
     const fields = line.split(" ").map((field) => field.replace(/\\([0-7]{3})/g, fromOctal));
     const [type = "", source = "", shared = ""] = fields.slice(fields.indexOf("-", 6) + 1);

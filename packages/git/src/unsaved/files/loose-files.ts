@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { dirname } from "node:path";
 import { allFinished, mapConcurrently, unlessMissing } from "@treelease/system";
 import { encodeName, foldersAbove } from "../../names.js";
+import { extendGit } from "../../runner.js";
 import { DISK_CONCURRENCY } from "../disk.js";
 import { DELETED, fingerprintFile } from "../fingerprint.js";
 import type { Repository } from "../guard/repository.js";
@@ -42,8 +43,12 @@ export async function findLooseFiles(
   const signal = git.signal ? AbortSignal.any([git.signal, stop.signal]) : stop.signal;
   const walking = pendingIndex.then((index) => walkTree(repository, index, isListed));
   walking.catch(() => stop.abort());
-  // After the index, which the walk waits for, and which the many threads of this command would starve.
-  const comparing = pendingIndex.then(() => diffRaw({ ...git, signal }, "diff-files", []));
+  // On one thread: twenty would starve the walk beside it, which takes longer.
+  const comparing = diffRaw(
+    extendGit({ ...git, signal }, { settings: [["core.preloadIndex", "false"]] }),
+    "diff-files",
+    [],
+  );
   await Promise.allSettled([walking, comparing]);
   const [index, walk, changes] = [await pendingIndex, await walking, await comparing];
 
