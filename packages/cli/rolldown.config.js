@@ -1,32 +1,54 @@
-// The command lives for a moment, and most of that would go into finding, reading and linking some 220 small modules.
-// This joins tsc's output, ours and the sibling packages', into a few files. Other people's libraries stay outside.
+// The command lives for a moment, and most of that would go into finding, reading and compiling some 300 small modules.
+// This joins tsc's output, ours and the sibling packages', into a few files for src/load.cts to load.
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+const require = createRequire(import.meta.url);
 const dist = fileURLToPath(new URL("dist", import.meta.url));
-const host = createRequire(import.meta.url).resolve("@treelease/host");
-const executor = dirname(createRequire(host).resolve("@treelease/executor"));
+const executor = dirname(createRequire(require.resolve("@treelease/host")).resolve("@treelease/executor"));
 
-const common = {
-  platform: "node",
-  // The agent tools are long-lived, and read their own manifest.
-  external: (id) => !/^([./]|@treelease\/(?!agent-tools))/.test(id),
+/** Other people's libraries stay outside, but for these, which everyday commands wait for. */
+const INLINED = ["commander", "dotenv", "ignore", "zod"];
+const isInlined = (id) => INLINED.includes(id) || /^([./]|@treelease\/(?!agent-tools))/.test(id);
+
+const forLoader = {
+  name: "for-loader",
+  // Code that V8 restores from its compiled form cannot `import`.
+  renderChunk: (code) => code.replaceAll(/\bimport\("/g, 'importModule("'),
+  writeBundle(_options, files) {
+    const { compile } = require("./dist/load.cjs");
+    for (const name of Object.keys(files)) if (name.endsWith(".cjs")) compile(name);
+  },
 };
+
+const licences = {
+  name: "licences",
+  generateBundle() {
+    const texts = INLINED.map((name) => {
+      const file = name === "ignore" ? "LICENSE-MIT" : "LICENSE";
+      return `${name}\n\n${readFileSync(join(dirname(require.resolve(`${name}`)).replace(/\/(lib|dist)$/, ""), file), "utf8")}`;
+    });
+    this.emitFile({ type: "asset", fileName: "LICENSES.txt", source: texts.join("\n\n") });
+  },
+};
+
+// The agent tools are long-lived, and read their own manifest.
+const common = { platform: "node", external: (id) => !isInlined(id) };
+// `require` takes from a built-in module only what is used, where `import` evaluates all of it.
+const output = { dir: join(dist, "bundle"), format: "cjs", strict: true, comments: false };
 
 export default [
   {
     ...common,
-    input: join(dist, "program.js"),
+    input: { program: join(dist, "program.js"), supervisor: join(executor, "supervisor/main.js") },
+    plugins: [forLoader, licences],
     output: {
-      dir: join(dist, "bundle"),
-      // `require` takes from a built-in module only what is used, where `import` evaluates all of it.
-      format: "cjs",
-      strict: true,
+      ...output,
       cleanDir: true,
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name].cjs",
-      comments: false,
       // Each takes along what its modules import statically, so what the source loads lazily still is.
       codeSplitting: {
         groups: [
@@ -37,6 +59,4 @@ export default [
       },
     },
   },
-  // The executor starts this program by its path from the package's root, which in the bundle is ours.
-  { ...common, input: join(executor, "supervisor/main.js"), output: { dir: join(dist, "supervisor") } },
 ];

@@ -1,4 +1,4 @@
-import type { ConfigLocation, Host } from "@treelease/host";
+import type { ConfigLocation, Host, OpenHostOptions } from "@treelease/host";
 import { TreeleaseError } from "@treelease/resource-contract";
 import { Progress } from "./output/progress.js";
 import { reportError, writeJson } from "./output/report.js";
@@ -48,10 +48,10 @@ export class Session {
     if (this.fatalSignal) await dieOf(this.fatalSignal);
   }
 
-  /** Opens the host, which the session closes. */
-  async host(cwd?: string): Promise<Host> {
+  /** Opens the host, which the session closes. Only a command that `acquires` looks for the repository. */
+  async host({ acquires = false, cwd }: Pick<OpenHostOptions, "acquires" | "cwd"> = {}): Promise<Host> {
     const { openHost } = await import("@treelease/host");
-    this.#host ??= await openHost({ ...this.location, cwd });
+    this.#host ??= await openHost({ ...this.location, acquires, cwd });
     return this.#host;
   }
 

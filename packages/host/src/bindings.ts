@@ -37,6 +37,8 @@ export interface BindingsSetup {
   config: Pick<HostConfig, "bindings" | "scopes" | "reference">;
   /** Set when no operator wrote the bindings: they serve this repository, with the caller's own environment. */
   implicitCheckout?: string | undefined;
+  /** False when the repositories' files were not read, so that no binding is whole. */
+  acquires?: boolean | undefined;
   /** Bindings that cannot be used, such as those that an untrusted repository file adds to. */
   refusals?: ReadonlyMap<BindingConfig, Refusal> | undefined;
 }
@@ -68,8 +70,6 @@ export class Bindings {
   readonly declared: DeclaredBinding[];
   readonly secretNames: string[];
   readonly inheritsEnv: boolean;
-  /** Two repositories can each have a work `issue-12`, so each is a scope of its own. */
-  readonly defaultScopeId: string;
   readonly #setup: BindingsSetup;
   readonly #env: LooseEnv;
 
@@ -78,13 +78,22 @@ export class Bindings {
     this.declared = declaredBindings(config);
     this.secretNames = secretNamesOf(config);
     this.inheritsEnv = checkout !== undefined;
-    this.defaultScopeId = checkout === undefined ? DEFAULT_NAME : `${basename(checkout)}-${digestOf(checkout, 6)}`;
     this.#setup = setup;
     this.#env = env;
   }
 
+  /** Two repositories can each have a work `issue-12`, so each is a scope of its own. */
+  get defaultScopeId(): string {
+    const checkout = this.#setup.implicitCheckout;
+    return checkout === undefined ? DEFAULT_NAME : `${basename(checkout)}-${digestOf(checkout, 6)}`;
+  }
+
   /** A missing `default` is a binding without a resource. Any other missing name is a mistake. */
   find(scopeId: string, { binding: name = DEFAULT_NAME, sandbox }: BindOptions): BoundBinding {
+    if (this.#setup.acquires === false) {
+      const hint = "Open it without acquires: false.";
+      throw new TreeleaseError("resource_invalid", "This host was opened to acquire nothing.", { hint });
+    }
     const { bindings, scopes } = this.#setup.config;
     const binding = own(own(scopes, scopeId)?.bindings, name) ?? own(bindings, name);
     const refusal = binding && this.#setup.refusals?.get(binding);

@@ -43,12 +43,17 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
   return hostOf(context, { background });
 }
 
+export interface OpenHostOptions extends ConfigLocation, Omit<Injectables, "configDir"> {
+  /** False opens sooner, without looking for a repository or its file. That host lists, finishes and cleans up only. */
+  acquires?: boolean | undefined;
+}
+
 /** The command line's host: the operator's config file, the repository's own, or none. `background` defaults to false. */
-export async function openHost(options: ConfigLocation & Omit<Injectables, "configDir"> = {}): Promise<Host> {
+export async function openHost(options: OpenHostOptions = {}): Promise<Host> {
   assertSupportedPlatform();
-  const { configFile, stateDir, cwd, ...injectables } = options;
+  const { configFile, stateDir, cwd, acquires = true, ...injectables } = options;
   refuse(findInjectableProblems(options));
-  const setup = await loadConfig({ configFile, stateDir, cwd }, options.env ?? process.env);
+  const setup = await loadConfig({ configFile, stateDir, cwd }, options.env ?? process.env, acquires);
   await makeStateDirPrivate(setup.stateDir);
   const context = new HostContext({ ...setup, config: { ...setup.config, ...injectables } });
   return hostOf(context, { background: options.background ?? false });

@@ -80,7 +80,7 @@ export type {
   SandboxConfig,
   TrustResult,
 } from "./config/types.js";
-export { createHost, openHost } from "./create.js";
+export { createHost, type OpenHostOptions, openHost } from "./create.js";
 export type { ErrorInfo, HostEvent, HostEventType, HostListener } from "./events.js";
 export { serveGitProvider } from "./providers/serve.js";
 export type { HostPool } from "./storage/api.js";

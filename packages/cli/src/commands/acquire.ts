@@ -16,7 +16,7 @@ export function register(program: Command): void {
 }
 
 async function acquire(session: Session, options: WorkspaceOptions): Promise<void> {
-  const host = await session.host();
+  const host = await session.host({ acquires: true });
   session.progress.start("Preparing the workspace");
   const request = { ...workspaceRequestOf(options), log: session.progress.log, signal: session.interruption() };
   printWorkspace(session, await host.acquire(request));

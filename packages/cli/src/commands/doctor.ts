@@ -17,7 +17,7 @@ export function register(program: Command): void {
 }
 
 async function doctor(session: Session, { strict }: { strict?: boolean }): Promise<void> {
-  const host = await session.host();
+  const host = await session.host({ acquires: true });
   session.progress.start("Checking");
   const report = await host.doctor();
   session.print(report, () => [...report.checks.flatMap(checkLines), "", styled("dim", `State: ${report.stateDir}`)]);

@@ -32,7 +32,7 @@ export function register(program: Command): void {
 }
 
 async function create(session: Session, options: HookOptions, { name, cwd }: CreatePayload): Promise<void> {
-  const host = await session.host(cwd);
+  const host = await session.host({ acquires: true, cwd });
   const workspace = await host.acquire({
     mode: options.mode,
     base: options.base,

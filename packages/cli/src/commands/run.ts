@@ -38,7 +38,7 @@ async function run(
   command: string[],
 ): Promise<void> {
   session.failureStatus = NOT_RUN;
-  const host = await session.host();
+  const host = await session.host({ acquires: true });
   // Only between these two: from then on the terminal is the command's.
   host.on("acquiring", () => session.progress.start("Preparing the workspace"));
   host.on("acquired", () => session.progress.stop());

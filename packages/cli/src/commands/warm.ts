@@ -16,7 +16,7 @@ export function register(program: Command): void {
 }
 
 async function warm(session: Session, { mode, scope }: { mode?: string; scope?: string }): Promise<void> {
-  const host = await session.host();
+  const host = await session.host({ acquires: true });
   session.progress.start("Making spares");
   const results = await host.warm({ mode, scopeId: scope, log: session.progress.log, signal: session.interruption() });
   session.print(results, () =>

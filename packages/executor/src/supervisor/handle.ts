@@ -10,7 +10,7 @@ import { cancelledEnding, type Ending, ending } from "../run/endings.js";
 import { type Attachment, CANCEL_SIGNAL, type HostMessage, type Order, RELAYED_SIGNALS } from "./order.js";
 
 // By way of the package's root, so that it is the built file also when this one is loaded from source.
-const PROGRAM = fileURLToPath(new URL("../../dist/supervisor/main.js", import.meta.url));
+const PROGRAM = fileURLToPath(new URL("../../dist/supervisor/start.cjs", import.meta.url));
 
 /** The host's end of a run's supervisor: the process that is the command's parent, and outlives the host. */
 export class Supervisor {

@@ -18,18 +18,20 @@ type Refusals = Map<BindingConfig, Refusal>;
  * The command line's config: the operator's, filled in by each repository's own. A fault of the operator's throws.
  * A fault of a repository's refuses only its bindings, so that listing and cleanup work from anywhere.
  */
-export async function loadConfig(location: ConfigLocation, env: LooseEnv): Promise<HostSetup> {
+export async function loadConfig(location: ConfigLocation, env: LooseEnv, acquires: boolean): Promise<HostSetup> {
   const found = await findOperatorConfig(location, env);
   const refusal = found.file && (await refusalOf(found, found.file));
   if (refusal) throw refusal;
   const config: HostConfig = found.file?.value ?? {};
+  const { stateDir, place, cwd } = found;
+  const operators = { config, stateDir, configDir: place.configDir };
+  if (!acquires) return { ...operators, acquires, implicitCheckout: isImplicit(config) ? cwd : undefined };
   const refusals: Refusals = new Map();
   const implicit = isImplicit(config) ? await bindOwnRepository(found, config, refusals) : undefined;
   const repositories = implicit?.repositories ?? (await findRepositoryFiles(found, config));
   for (const repository of repositories) await fillIn(found, config, repository, refusals);
   const files = [found.file, ...repositories.map(({ file }) => file)].flatMap((file) => file?.path ?? []);
-  const { stateDir, place } = found;
-  return { config, refusals, stateDir, files, configDir: place.configDir, implicitCheckout: implicit?.checkout };
+  return { ...operators, refusals, files, implicitCheckout: implicit?.checkout };
 }
 
 async function bindOwnRepository(

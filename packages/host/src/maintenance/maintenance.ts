@@ -13,15 +13,12 @@ const SWEEP_POLL_MS = 60_000;
 /** Runs the passes that nobody asks for: on timers, or when a short-lived program finds them due. */
 export class Maintenance {
   readonly #host: HostContext;
-  readonly #leadership: Leadership;
   readonly #running = new Set<Promise<unknown>>();
+  #leadership: Leadership | undefined;
   #loops = 0;
 
   constructor(host: HostContext) {
     this.#host = host;
-    // A leader can only do the work of hosts with the same providers and pool.
-    const duties = digestOf([host.providers.types.toSorted(), host.poolPath], 12);
-    this.#leadership = new Leadership(join(host.judgeDir, `leader-${duties}`));
   }
 
   runDue(): Promise<void> {
@@ -35,7 +32,11 @@ export class Maintenance {
 
   /** Starts the timers, which stop when `signal` fires. The sweep has its own, so a long one delays no release. */
   start(signal: AbortSignal): void {
-    const { reconcile, sweep } = this.#host.schedule.intervalMs;
+    const { schedule, providers, poolPath, judgeDir } = this.#host;
+    const { reconcile, sweep } = schedule.intervalMs;
+    // A leader can only do the work of hosts with the same providers and pool.
+    const duties = digestOf([providers.types.toSorted(), poolPath], 12);
+    this.#leadership ??= new Leadership(join(judgeDir, `leader-${duties}`));
     this.#loops++;
     this.#repeat(reconcile, signal, () => this.#reconcile(signal));
     const pollMs = Math.min(reconcile, sweep, SWEEP_POLL_MS);
@@ -55,7 +56,7 @@ export class Maintenance {
     await once(signal, "abort");
     clearInterval(keepAlive);
     await this.settled();
-    if (--this.#loops === 0) await this.#leadership.resign();
+    if (--this.#loops === 0) await this.#leadership?.resign();
   }
 
   async settled(): Promise<void> {
@@ -64,13 +65,13 @@ export class Maintenance {
 
   async close(): Promise<void> {
     await this.settled();
-    await this.#leadership.resign();
+    await this.#leadership?.resign();
   }
 
   #repeat(intervalMs: number, signal: AbortSignal, work: () => Promise<void>): void {
     let timer: NodeJS.Timeout;
     const tick = async (): Promise<void> => {
-      await this.#quietly(signal, async () => (await this.#leadership.claim()) && work());
+      await this.#quietly(signal, async () => (await this.#leadership?.claim()) && work());
       if (!signal.aborted) timer = setTimeout(tick, intervalMs).unref();
     };
     timer = setTimeout(tick, intervalMs).unref();
