@@ -48,7 +48,7 @@ it("adopts a run whose host was killed, with its real exit status and its whole 
 });
 
 it("enforces the deadline with nobody watching", async () => {
-  const { executor, pid } = await orphaned(WAITS, { timeoutSeconds: 1 });
+  const { executor, pid } = await orphaned(WAITS, { timeoutSeconds: 3 });
   await untilGone(pid);
   expect((await executor.adopt(owner)).code).toBe("timeout");
 });

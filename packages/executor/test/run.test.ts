@@ -135,22 +135,32 @@ it.each([
 });
 
 it("records its intent before it acquires, and starts the deadline only afterwards", async () => {
-  const { run, executor, brokerWith } = await createRig();
+  const { run, executor, brokerWith, recordPath } = await createRig();
   const seen = [];
+  let acquiredAt = 0;
   const acquire = async (request) => {
     seen.push(await executor.observe(owner));
-    return brokerWith({ setup: "sleep 1.6" }).acquire(request);
+    const resource = await brokerWith({ setup: "sleep 0.1" }).acquire(request);
+    acquiredAt = Date.now();
+    return resource;
   };
-  expect((await run(["true"], { broker: { acquire }, timeoutSeconds: 1.5 })).code).toBe("completed");
+  expect((await run(["true"], { broker: { acquire }, timeoutSeconds: 60 })).code).toBe("completed");
+  const { command } = JSON.parse(await readFile(await recordPath(), "utf8"));
+  expect(command.deadline).toBeGreaterThanOrEqual(acquiredAt + 60_000);
   expect(seen).toMatchObject([{ execution: "pending", excluded: false }]);
 });
 
-it("kills a command that runs past its time and ignores SIGTERM", async () => {
-  const result = await (await createRig()).run(sh("trap '' TERM; sleep 60"), {
-    timeoutSeconds: 0.5,
-    graceSeconds: 0.1,
-  });
-  expect(result).toMatchObject({ outcome: "failed", code: "timeout", signal: "SIGKILL", excluded: true });
+it("stops a command that runs past its time", async () => {
+  const result = await (await createRig()).run(["sleep", "60"], { timeoutSeconds: 0.05, graceSeconds: 30 });
+  expect(result).toMatchObject({ outcome: "failed", code: "timeout", signal: "SIGTERM", excluded: true });
+});
+
+it("kills a command that ignores SIGTERM", async () => {
+  const { run, pidIn, executor } = await createRig();
+  const running = run(sh("trap '' TERM; echo $$ > $ROOT/pid; sleep 60"), { graceSeconds: 0.1 });
+  await pidIn("pid");
+  await executor.cancel(owner);
+  expect(await running).toMatchObject({ outcome: "cancelled", signal: "SIGKILL", excluded: true });
 });
 
 it("ends only when its own processes are gone, and spares another's in the same lease", async () => {

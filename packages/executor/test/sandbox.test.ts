@@ -7,7 +7,7 @@ import { canTest, createRepository, exec, git, writeFiles } from "@treelease/fix
 import { pathExists } from "@treelease/system";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { checkSandbox, createExecutor } from "../src/index.js";
-import { createRig, logOf, owner, sh } from "./rig.js";
+import { createRig, logOf, owner, sh, until } from "./rig.js";
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -166,13 +166,17 @@ describe.skipIf(!(await canTest("bubblewrap", checkSandbox)))("a sandboxed comma
     );
   });
 
-  it("gets its grace at a timeout, and leaves no process behind", async () => {
-    const { run } = await cloneRig();
+  it("gets its grace when it is stopped, and leaves no process behind", async () => {
+    const { run, dir } = await cloneRig();
     const duration = `60.${process.pid}`;
-    const script = `(env -i setsid sleep ${duration} &); trap 'sleep 0.1; echo saved; exit 1' TERM; sleep 60 & wait`;
-    const result = await run(sh(script), {}, { timeoutSeconds: 1.5, graceSeconds: 20 });
+    const script = `(env -i setsid sleep ${duration} &); trap 'sleep 0.1; echo saved; exit 1' TERM; sleep 60 & : > up; wait`;
+    const stop = new AbortController();
+    const running = run(sh(script), {}, { signal: stop.signal, graceSeconds: 20 });
+    await until(() => pathExists(join(dir, "up")));
+    stop.abort();
+    const result = await running;
     expect([result.code, result.excluded, await logOf(result)]).toEqual([
-      "timeout",
+      "cancelled",
       true,
       expect.stringContaining("saved"),
     ]);
