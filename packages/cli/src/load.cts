@@ -5,9 +5,11 @@ import path = require("node:path");
 import vm = require("node:vm");
 
 const BUNDLE = path.join(__dirname, "bundle");
-const COMPILED = path.join(BUNDLE, "compiled");
+/** V8 refuses what another version compiled, or this one under other flags. */
+const FLAGS = `${process.execArgv.join(" ")} ${process.env.NODE_OPTIONS}`.match(/--[\w-]+(=\d+)?/g) ?? [];
+const COMPILED = path.join(BUNDLE, "compiled", `${process.version}-${process.arch}${FLAGS.join("").slice(0, 200)}`);
 /** Each takes milliseconds to load, and many commands never call it. */
-const SLOW_BUILT_INS = /^node:(crypto|child_process|net|os|module|stream\/\w+)$/;
+const SLOW_BUILT_INS = /^node:(crypto|child_process|net|stream\/\w+)$/;
 
 const modules = new Map<string, { exports: unknown }>();
 
@@ -26,20 +28,23 @@ function load(id: string): unknown {
 }
 
 function onFirstUse(id: string): object {
-  let builtIn: object | undefined;
-  const loaded = (): object => (builtIn ??= require(id));
-  return new Proxy({}, { get: (_, name) => Reflect.get(loaded(), name), ownKeys: () => Object.keys(loaded()) });
+  return new Proxy({}, { get: (_, name) => require(id)[name], ownKeys: () => Object.keys(require(id)) });
 }
 
 function compile(name: string): vm.Script {
-  const filename = path.join(BUNDLE, name);
+  const [filename, stored] = [path.join(BUNDLE, name), path.join(COMPILED, `${name}.v8`)];
   const source = fs.readFileSync(filename);
   const code = `(function (exports, require, module, __filename, importModule) {${source}\n})`;
-  const stored = path.join(COMPILED, `${name}.${process.version}-${process.arch}`);
   const cachedData = readCompiled(stored, source);
-  const script = cachedData && new vm.Script(code, { filename, cachedData });
-  if (script && !script.cachedDataRejected) return script;
-  return compileAndStore(code, filename, stored, source) ?? script ?? new vm.Script(code, { filename });
+  if (cachedData) return new vm.Script(code, { filename, cachedData });
+  if (!canStore()) return new vm.Script(code, { filename });
+  // Every function, and not only those that this command calls.
+  const v8: typeof import("node:v8") = require("node:v8");
+  v8.setFlagsFromString("--no-lazy");
+  const script = new vm.Script(code, { filename });
+  v8.setFlagsFromString("--lazy");
+  store(stored, Buffer.concat([source, script.createCachedData()]));
+  return script;
 }
 
 /** V8 compares only the source's length, so the file starts with the source that it was made from. */
@@ -52,29 +57,27 @@ function readCompiled(stored: string, source: Buffer): Buffer | undefined {
   }
 }
 
-/** Gives nothing where it cannot be stored, as in another user's install. */
-function compileAndStore(code: string, filename: string, stored: string, source: Buffer): vm.Script | undefined {
-  const temporary = `${stored}.${process.pid}`;
+function canStore(): boolean {
   try {
     // Root must leave nothing that the install's owner cannot remove.
-    if (fs.statSync(BUNDLE).uid !== process.geteuid?.()) return undefined;
+    if (fs.statSync(BUNDLE).uid !== process.geteuid?.()) return false;
     fs.mkdirSync(COMPILED, { recursive: true, mode: 0o755 });
-    fs.writeFileSync(temporary, source, { flag: "wx", mode: 0o644 });
+    fs.accessSync(COMPILED, fs.constants.W_OK);
+    return true;
   } catch {
-    return undefined;
+    return false;
   }
-  // Every function, and not only those that this command calls.
-  const v8: typeof import("node:v8") = require("node:v8");
-  v8.setFlagsFromString("--no-lazy");
-  const script = new vm.Script(code, { filename });
-  v8.setFlagsFromString("--lazy");
+}
+
+/** Flushed before it gets its name, since V8 would run a torn file. A failure costs the next command only time. */
+function store(stored: string, bytes: Buffer): void {
+  const temporary = `${stored}.${Math.random()}`;
   try {
-    fs.appendFileSync(temporary, script.createCachedData(), { flush: true });
+    fs.writeFileSync(temporary, bytes, { mode: 0o644, flush: true });
     fs.renameSync(temporary, stored);
   } catch {
-    fs.rmSync(temporary, { force: true });
+    fs.unlink(temporary, () => {});
   }
-  return script;
 }
 
 export = { load, compile };
