@@ -42,6 +42,14 @@ const COMMANDS: Record<string, Record<string, Loader>> = {
   },
 };
 
+/** What to type in place of `git worktree`'s commands. */
+const IN_PLACE_OF = new Map([
+  ["add", "acquire --branch NAME"],
+  ["remove", "finish REF"],
+  ["rm", "finish REF"],
+  ["prune", "sweep"],
+]);
+
 const EXAMPLES = [
   ["run -- npm test", "in a clean checkout of the remote's head"],
   ["run --mode work --work issue-12 -- claude", "on a branch that the next run finds again"],
@@ -78,7 +86,7 @@ async function buildProgram(wanted: string | undefined, version: string, json: b
   const all = Object.entries(COMMANDS).flatMap(([group, loaders]) =>
     Object.entries(loaders).map(([name, load]) => ({ group, name, load })),
   );
-  const named = all.filter(({ name }) => name === wanted);
+  const named = all.filter(({ name }) => name === (wanted === "ls" ? "list" : wanted));
   for (const { group, load } of named.length > 0 ? named : all) (await load()).register(program.commandsGroup(group));
   return addCommonOptions(program.helpCommand("help [command]", "print a command's help"));
 }
@@ -95,5 +103,7 @@ function usageError(error: CommanderError, program: Command, words: string[]): T
     error.code === "commander.help"
       ? `${names.join(" ")} needs one of: ${command.commands.map((next) => next.name()).join(", ")}.`
       : error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace("\n(Did", " (did");
-  return new TreeleaseError("resource_invalid", message, { hint: `See ${names.join(" ")} --help.`, reason: "usage" });
+  const meant = IN_PLACE_OF.get(words[0] ?? "");
+  const hint = `${meant ? `Try treelease ${meant}. ` : ""}See ${names.join(" ")} --help.`;
+  return new TreeleaseError("resource_invalid", message, { hint, reason: "usage" });
 }

@@ -37,7 +37,7 @@ describe.skipIf(!(await canTest("tmux", () => exec("/", "tmux", ["-V"]))))("on a
     await type(`"$NODE" "$BIN" acquire ${config}`, "Enter");
     await shows(/Preparing the workspace \(\d/);
     await exec(root, "touch", ["go"]);
-    await shows(/^Leased /m);
+    await shows(/^Leased\./m);
     expect(await screen()).not.toContain("Preparing");
   });
 });

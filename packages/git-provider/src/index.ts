@@ -1,4 +1,4 @@
-export { type Changes, findMainCheckout } from "@treelease/git";
+export { type Changes, findMainCheckout, translateRevision } from "@treelease/git";
 export type {
   DamagedInfo,
   GitData,

@@ -72,9 +72,7 @@ export interface Host extends Storage, AsyncDisposable {
   observe(owner: ResourceOwner): Promise<RunObservation | undefined>;
 
   /** The git provider's leases, whoever judges them. */
-  list(
-    options?: ListOptions & { inspect?: boolean | undefined; signal?: AbortSignal | undefined },
-  ): Promise<LeaseInfo[]>;
+  list(options?: LeaseListOptions): Promise<LeaseInfo[]>;
   get(ref: string): Promise<LeaseInfo>;
   changes(ref: string, options?: { patch?: boolean | undefined; signal?: AbortSignal | undefined }): Promise<Changes>;
   /** The run journal's executions, newest first. */
@@ -184,6 +182,14 @@ export interface HistoryEntry {
 export interface ListOptions {
   /** Hears of each record that cannot be read, and so is not in the list. `doctor` reports them too. */
   onDamaged?: ((record: DamagedInfo) => void) | undefined;
+}
+
+export interface LeaseListOptions extends ListOptions {
+  /** Look for unsaved work again. */
+  inspect?: boolean | undefined;
+  /** Only those of the checkouts that this host's bindings name. */
+  served?: boolean | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 /** Calling it lists the rescues, oldest first, as `list` does. An `id` can be a unique prefix. */

@@ -2,6 +2,7 @@ import { type ConfigProblem, toTreeleaseError } from "@treelease/resource-contra
 import { assertSupportedPlatform, makePrivateDir } from "@treelease/system";
 import type { Host, HostOptions, Injectables } from "./api.js";
 import { isObject } from "./bindings.js";
+import { forCallerIn } from "./caller.js";
 import { configError, diagnosticsOf } from "./config/diagnostics.js";
 import { loadConfig } from "./config/load.js";
 import { findInjectableProblems, writtenPartOf } from "./config/options.js";
@@ -56,7 +57,7 @@ export async function openHost(options: OpenHostOptions = {}): Promise<Host> {
   const setup = await loadConfig({ configFile, stateDir, cwd }, options.env ?? process.env, acquires);
   await makeStateDirPrivate(setup.stateDir);
   const context = new HostContext({ ...setup, config: { ...setup.config, ...injectables } });
-  return hostOf(context, { background: options.background ?? false });
+  return forCallerIn(fromWorkingDir(cwd), hostOf(context, { background: options.background ?? false }), context);
 }
 
 function refuse(problems: readonly ConfigProblem[]): void {

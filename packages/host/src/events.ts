@@ -11,7 +11,7 @@ import type {
 export type ErrorInfo = ReturnType<TreeleaseError["toJSON"]>;
 
 /** No event carries an environment, so each is safe to log. */
-export type HostEventBody =
+type HostEventBody =
   | { type: "acquiring"; owner: ResourceOwner; provider: string }
   | {
       type: "acquired";

@@ -1,4 +1,5 @@
 import type { Host } from "./api.js";
+import { checkoutsOf } from "./config/checkouts.js";
 import type { HostContext } from "./context.js";
 import type { HostEventType, HostListener } from "./events.js";
 import { Maintenance } from "./maintenance/maintenance.js";
@@ -43,7 +44,9 @@ export function hostOf(host: HostContext, { background }: { background: boolean 
       calls.track(async () => {
         const { leases, damaged } = await (await providers.git.get()).list(options);
         for (const record of damaged) options?.onDamaged?.(record);
-        return leases;
+        if (!options?.served) return leases;
+        const checkouts = await checkoutsOf(host.setup.config, host.setup.configDir, host.env);
+        return leases.filter(({ checkout }) => checkouts.includes(checkout));
       }),
     get: (ref) => calls.track(async () => (await import("./work/leases.js")).requireGitLease(host, ref)),
     changes: (ref, options) =>

@@ -57,6 +57,7 @@ export type {
   HostOptions,
   HostRescues,
   Injectables,
+  LeaseListOptions,
   ListOptions,
   Outcome,
   RunReport,

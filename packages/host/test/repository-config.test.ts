@@ -3,7 +3,7 @@ import { symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { git } from "@treelease/fixtures";
 import { beforeAll, describe, expect, it } from "vitest";
-import { checkConfig, trustRepository } from "../src/index.js";
+import { checkConfig, openHost, trustRepository } from "../src/index.js";
 import { setUp, writeJson } from "./setup.js";
 
 const withBinding = (binding) => ({ bindings: { default: binding } });
@@ -20,6 +20,11 @@ describe("a repository's treelease.json", () => {
   let shared;
   beforeAll(async () => {
     shared = await withFile({});
+  });
+
+  it("cannot be passed over by a host that was opened to acquire nothing", async () => {
+    const host = await openHost({ ...shared.location, acquires: false });
+    await expect(host.acquire().finally(() => host.close())).rejects.toThrow(/acquire nothing/);
   });
 
   it("runs commands only while it is trusted as it is", async () => {

@@ -9,7 +9,8 @@ export function register(program: Command): void {
     summary: "lease a workspace until finish, and print its directory",
     examples: [
       ['cd "$(treelease acquire)"', "a clean checkout of the remote's head"],
-      ["acquire --mode work --work login --branch fix/login", "on a branch; asking again gives the same one"],
+      ['cd "$(treelease acquire --branch fix/login)"', "on a branch, as git worktree add gives"],
+      ["acquire --mode work --work login", "asking again gives the same one"],
     ],
   });
   addWorkspaceOptions(command).action(action(acquire));

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { action, define } from "../define.js";
-import { parseText } from "../input/values.js";
+import { findLease, leaseArgument } from "../input/lease.js";
 import type { Session } from "../session.js";
 import { printChanges } from "../views/changes.js";
 
@@ -9,12 +9,12 @@ export function register(program: Command): void {
     summary: "show what a workspace holds beyond its start",
     examples: [["changes 3fa9"], ["treelease changes 3fa9 --patch | git apply", "bring the changes here"]],
   })
-    .argument("<ref>", "the lease's ref, a unique start of it, or its directory", parseText)
+    .addArgument(leaseArgument())
     .option("-p, --patch", "as a patch for git apply")
     .action(action(changes));
 }
 
-async function changes(session: Session, { patch }: { patch?: boolean }, ref: string): Promise<void> {
-  const host = await session.host();
+async function changes(session: Session, { patch }: { patch?: boolean }, name: string): Promise<void> {
+  const { host, ref } = await findLease(session, name);
   printChanges(session, await host.changes(ref, { patch, signal: session.interruption() }));
 }

@@ -1,7 +1,7 @@
-import { resolve } from "node:path";
 import { WORK_OUTCOMES, type WorkOutcome } from "@treelease/resource-contract";
 import { type Command, Option } from "commander";
 import { action, define } from "../define.js";
+import { findLease, leaseArgument } from "../input/lease.js";
 import { parseText } from "../input/values.js";
 import type { Session } from "../session.js";
 import { fateLines } from "../views/fates.js";
@@ -10,9 +10,9 @@ export function register(program: Command): void {
   define(program, "finish", {
     summary: "end a lease's execution and its work",
     detail: "Completed: unsaved work is rescued and the workspace removed. Failed or cancelled: it is retained.",
-    examples: [["finish 3fa9"], ["finish 3fa9 --outcome failed", "keep it for a look"]],
+    examples: [["finish fix/login"], ["finish 3fa9 --outcome failed", "keep it for a look"]],
   })
-    .argument("<ref>", "the lease's ref, a unique start of it, or its directory", parseText)
+    .addArgument(leaseArgument())
     .addOption(new Option("--outcome <outcome>", "how it ended").choices(WORK_OUTCOMES).default("completed"))
     .option("--execution <id>", "the attempt to end (default: the one that acquired it last)", parseText)
     .action(action(finish));
@@ -21,14 +21,13 @@ export function register(program: Command): void {
 async function finish(
   session: Session,
   options: { outcome: WorkOutcome; execution?: string },
-  ref: string,
+  name: string,
 ): Promise<void> {
-  const host = await session.host();
+  const { host, ref } = await findLease(session, name);
   session.progress.start("Looking for unsaved work and cleaning up");
-  const target = ref === "." || ref.includes("/") ? resolve(ref) : ref;
   // This process must not be what keeps the workspace in use.
   process.chdir("/");
-  const fates = await host.finishLease(target, { outcome: options.outcome, executionId: options.execution });
+  const fates = await host.finishLease(ref, { outcome: options.outcome, executionId: options.execution });
   session.print(fates, () => fates.flatMap(fateLines));
   await session.maintain();
 }

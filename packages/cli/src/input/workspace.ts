@@ -16,7 +16,7 @@ export function addWorkspaceOptions(command: Command): Command {
     .optionsGroup("Workspace options:")
     .option("--mode <mode>", "fresh, work, clone or shared (default: the config's, else fresh)", parseText)
     .option("--work <id>", "names the work, so that the next attempt finds its workspace", parseText)
-    .option("--branch <name>", "the branch, in work and clone mode", parseText)
+    .option("--branch <name>", "work on this branch, new or existing; implies work mode in place of fresh", parseText)
     .option("--base <rev>", "start at this branch, tag, commit or ref", parseText)
     .addOption(fetch.choices(["always", "try", "never"]))
     .option("--sparse <dir>", "check out only this folder; can be repeated", appendText)

@@ -1,6 +1,6 @@
 import { type Line, printable, type Span, styled, textOf } from "./text.js";
 
-export interface Column<Row> {
+interface Column<Row> {
   title: string;
   /** A column with no value in any row is left out. */
   cell(row: Row): Span | undefined;

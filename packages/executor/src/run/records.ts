@@ -29,7 +29,7 @@ export interface RunRecord {
   result?: RunResult | undefined;
 }
 
-export interface StartedCommand extends ProcessIdentity {
+interface StartedCommand extends ProcessIdentity {
   /** False on a terminal, where it stays in its caller's job. */
   leadsGroup: boolean;
   /** Milliseconds since the epoch. */

@@ -18,6 +18,7 @@ export { askDefaultBranch, fetchRefspecs, listRemoteRefs, type RemoteRequest, re
 export { filterIgnored, filterTracked, listUntracked, markSkipWorktree } from "./files.js";
 export { findHook, resolveConfigPath } from "./hook.js";
 export { findMainCheckout, locateRepository, type RepositoryLocation } from "./locate.js";
+export { translateRevision } from "./own-head.js";
 export {
   countDivergence,
   createBranch,

@@ -1,7 +1,19 @@
 import type { LooseEnv } from "@treelease/resource-contract";
-import { resolvePath } from "../paths.js";
+import { mapConcurrently } from "@treelease/system";
+import { declaredBindings } from "../bindings.js";
+import { realPathOf, resolvePath } from "../paths.js";
 import { GIT } from "../providers/registry.js";
-import type { BindingConfig, ResourceConfig } from "./types.js";
+import type { BindingConfig, HostConfig, ResourceConfig } from "./types.js";
+
+/** The real path of each checkout that a binding names, once. */
+export async function checkoutsOf(
+  config: Pick<HostConfig, "bindings" | "scopes">,
+  configDir: string,
+  env: LooseEnv,
+): Promise<string[]> {
+  const named = new Set(declaredBindings(config).flatMap(({ binding }) => checkoutOf(binding, configDir, env) ?? []));
+  return [...new Set(await mapConcurrently([...named], 8, (path) => realPathOf(path).catch(() => path)))];
+}
 
 /** The absolute path of a git binding's checkout. */
 export function checkoutOf({ resource }: BindingConfig, configDir: string, env: LooseEnv): string | undefined {

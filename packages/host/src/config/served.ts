@@ -1,9 +1,8 @@
 import { TreeleaseError } from "@treelease/resource-contract";
 import { isInside, mapConcurrently } from "@treelease/system";
-import { declaredBindings } from "../bindings.js";
 import { realPathOf, resolvePath } from "../paths.js";
 import { Providers } from "../providers/registry.js";
-import { checkoutOf } from "./checkouts.js";
+import { checkoutsOf } from "./checkouts.js";
 import type { ConfigFile } from "./file.js";
 import type { Found } from "./operator.js";
 import { readRepositoryFile } from "./repository.js";
@@ -41,9 +40,7 @@ export async function findOwnCheckout(found: Found, config: HostConfig): Promise
 /** The files of the checkouts that the operator's bindings name. */
 export async function findRepositoryFiles(found: Found, config: HostConfig): Promise<RepositoryFile[]> {
   const { configDir, env } = found.place;
-  const named = new Set(declaredBindings(config).flatMap(({ binding }) => checkoutOf(binding, configDir, env) ?? []));
-  const checkouts = new Set(await mapConcurrently([...named], 8, (path) => realPathOf(path).catch(() => path)));
-  const files = await mapConcurrently([...checkouts], 8, async (checkout) => {
+  const files = await mapConcurrently(await checkoutsOf(config, configDir, env), 8, async (checkout) => {
     const repository = await fileOf(found, checkout);
     if (!repository || (await isOurs(found, config, checkout))) return [];
     const { findMainCheckout } = await import("@treelease/git-provider");

@@ -13,7 +13,7 @@ import { GIT } from "../providers/registry.js";
 import { announceFates, forgetOtherFates } from "./fates.js";
 import { saveReport } from "./reports.js";
 
-export interface PassOptions {
+interface PassOptions {
   background?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }

@@ -13,7 +13,7 @@ export interface Report extends Pick<SweepResult, "removed" | "kept"> {
   fates: LeaseFate[];
 }
 
-export type ReportName = "reconcile" | "storage" | "sweep";
+type ReportName = "reconcile" | "storage" | "sweep";
 
 export function readReport(host: HostContext, name: ReportName): Promise<Report | undefined> {
   return storeOf(host)
