@@ -1,4 +1,4 @@
-import { type Line, printable, type Span, styled, textOf } from "./text.js";
+import { type Line, printable, type Span, type Style, styled, textOf } from "./text.js";
 
 interface Column<Row> {
   title: string;
@@ -16,8 +16,8 @@ export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]
     .map(({ title, cell, canShrink }) => ({ title, canShrink, values: rows.map(cell) }))
     .filter(({ values }) => values.some((value) => value !== undefined))
     .map(({ title, canShrink, values }) => {
-      const cells = [styled("bold", title), ...values.map((value) => value ?? styled("dim", "-"))];
-      const width = cells.reduce((widest, cell) => Math.max(widest, widthOf(printable(textOf(cell)))), 0);
+      const cells = [styled("bold", title), ...values.map((value) => value ?? styled("dim", "-"))].map(measured);
+      const width = cells.reduce((widest, cell) => Math.max(widest, cell.width), 0);
       return { canShrink, cells, width };
     });
 
@@ -30,10 +30,9 @@ export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]
 
   return Array.from({ length: rows.length + 1 }, (_, row) =>
     shown.flatMap(({ cells, width }, index) => {
-      const cell = cells[row] ?? "";
-      const text = cut(printable(textOf(cell)), width);
-      const padding = index === shown.length - 1 ? "" : " ".repeat(width - widthOf(text) + GAP);
-      return [styled(typeof cell === "string" ? undefined : cell.style, text), padding];
+      const whole = cells[row] ?? measured("");
+      const cell = whole.width > width ? measured(styled(whole.style, cut(whole.text, width))) : whole;
+      return index === shown.length - 1 ? [cell] : [cell, " ".repeat(width - cell.width + GAP)];
     }),
   );
 }
@@ -48,8 +47,12 @@ function screenWidth(): number {
   return (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
 }
 
+function measured(span: Span): { text: string; style: Style | undefined; width: number } {
+  const text = printable(textOf(span));
+  return { text, style: typeof span === "string" ? undefined : span.style, width: widthOf(text) };
+}
+
 function cut(text: string, width: number): string {
-  if (widthOf(text) <= width) return text;
   let kept = "";
   for (const character of text) {
     if (widthOf(kept + character) >= width) break;

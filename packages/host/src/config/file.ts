@@ -1,5 +1,4 @@
-import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
+import { open } from "node:fs/promises";
 import { type ConfigProblem, formatBytes } from "@treelease/resource-contract";
 import { hasErrno } from "@treelease/system";
 import { isObject } from "../bindings.js";
@@ -20,7 +19,7 @@ export interface ConfigFile {
 export async function readConfigFile(path: string, maxBytes = MAX_FILE_BYTES): Promise<ConfigFile | undefined> {
   let text: string;
   try {
-    const bytes = await buffer(createReadStream(path, { end: maxBytes }));
+    const bytes = await readUpTo(path, maxBytes + 1);
     if (bytes.length > maxBytes) {
       return unreadable(path, `it is larger than ${formatBytes(maxBytes)}`, "Check that it is the right file.");
     }
@@ -38,6 +37,20 @@ export async function readConfigFile(path: string, maxBytes = MAX_FILE_BYTES): P
     return { path, text, value: isObject(value) ? value : undefined };
   } catch {
     return { path, text, value: undefined };
+  }
+}
+
+/** It may be a pipe or a device, which has no size to ask for. */
+async function readUpTo(path: string, maxBytes: number): Promise<Buffer> {
+  const file = await open(path);
+  try {
+    const bytes = Buffer.allocUnsafe(maxBytes);
+    let length = 0;
+    for (let read = -1; read !== 0; length += read)
+      ({ bytesRead: read } = await file.read(bytes, length, maxBytes - length));
+    return bytes.subarray(0, length);
+  } finally {
+    await file.close();
   }
 }
 
