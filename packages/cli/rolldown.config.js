@@ -31,7 +31,8 @@ const licences = {
       const places = require.resolve.paths(name).map((folder) => join(folder, name, file));
       return `${name}\n\n${readFileSync(places.find(existsSync), "utf8")}`;
     });
-    this.emitFile({ type: "asset", fileName: "LICENSES.txt", source: texts.join("\n\n") });
+    // Under a name like LICENSE, pnpm would pack it in place of ours.
+    this.emitFile({ type: "asset", fileName: "third-party.txt", source: texts.join("\n\n") });
   },
 };
 
