@@ -1,5 +1,6 @@
 import { close, closeSync, open, openSync, read, readdirSync, readlinkSync, readSync } from "node:fs";
 import { promisify } from "node:util";
+import { sleep } from "../concurrency.js";
 import { hasErrno } from "../errno.js";
 
 // The kernel answers for a process's status and links from its own tables, in a tenth of the time that a trip to the
@@ -7,9 +8,24 @@ import { hasErrno } from "../errno.js";
 
 const [openFile, readChunk, closeFile] = [promisify(open), promisify(read), promisify(close)];
 const statBuffer = Buffer.allocUnsafe(4096);
+const EXITING_FLAG = 0x4;
+const EXEC_WAIT_MS = 1000;
 
-export function readProcStat(pid: number): string | undefined {
-  return unlessHidden(() => {
+/** The fields of `/proc/PID/stat` that we use. */
+interface ProcStat {
+  name: string;
+  state: string;
+  parentPid: number;
+  groupId: number;
+  flags: number;
+  threads: number;
+  startTime: string;
+  /** Undefined while a new program is being loaded: the kernel notes where the code is only after the environment. */
+  environmentBytes: number | undefined;
+}
+
+export function readProcStat(pid: number): ProcStat | undefined {
+  const text = unlessHidden(() => {
     const fd = openSync(`/proc/${pid}/stat`, "r");
     try {
       return statBuffer.toString("utf8", 0, readSync(fd, statBuffer));
@@ -17,6 +33,34 @@ export function readProcStat(pid: number): string | undefined {
       closeSync(fd);
     }
   });
+  if (!text) return undefined;
+  // The name stands in brackets and may itself hold brackets and spaces.
+  const nameEnd = text.lastIndexOf(")");
+  const fields = text.slice(nameEnd + 2).split(" ");
+  const field = (number: number): string => fields[number - 3] ?? "";
+  return {
+    name: text.slice(text.indexOf("(") + 1, nameEnd),
+    state: field(3),
+    parentPid: Number(field(4)),
+    groupId: Number(field(5)),
+    flags: Number(field(9)),
+    threads: Number(field(20)),
+    startTime: field(22),
+    environmentBytes: field(26) === "0" ? undefined : Number(field(51)) - Number(field(50)),
+  };
+}
+
+/** The environment that a process started with. It reads as empty or cut short during an `exec`, which is waited out. */
+export async function readProcEnvironment(pid: number): Promise<Buffer | undefined> {
+  const deadline = performance.now() + EXEC_WAIT_MS;
+  for (;;) {
+    const bytes = await readProcMemory(pid, "environ");
+    if (bytes === undefined || bytes.at(-1) === 0) return bytes;
+    const stat = readProcStat(pid);
+    if (!stat || stat.flags & EXITING_FLAG) return undefined;
+    if (stat.environmentBytes === bytes.length || performance.now() > deadline) return bytes;
+    await sleep(1);
+  }
 }
 
 export function readProcLink(pid: number, name: string): string | undefined {
@@ -29,7 +73,7 @@ export function listProcLinks(pid: number): string[] {
 }
 
 /** `readFile` would allocate 64 KiB and make more calls for each of these sizeless files. */
-export async function readProcMemory(pid: number, name: "environ" | "cmdline" | "maps"): Promise<string | undefined> {
+export async function readProcMemory(pid: number, name: "environ" | "cmdline" | "maps"): Promise<Buffer | undefined> {
   let fd: number | undefined;
   try {
     fd = await openFile(`/proc/${pid}/${name}`, "r");
@@ -39,7 +83,7 @@ export async function readProcMemory(pid: number, name: "environ" | "cmdline" | 
       const { buffer, bytesRead } = await readChunk(fd, Buffer.allocUnsafe(size), 0, size, null);
       chunks.push(buffer.subarray(0, bytesRead));
       // Only the list of mappings comes in short pieces.
-      if (bytesRead === 0 || (name !== "maps" && bytesRead < size)) return Buffer.concat(chunks).toString();
+      if (bytesRead === 0 || (name !== "maps" && bytesRead < size)) return Buffer.concat(chunks);
     }
   } catch (error) {
     if (isHidden(error)) return undefined;

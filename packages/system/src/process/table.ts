@@ -16,12 +16,32 @@ export interface ProcessEntry {
 }
 
 const KERNEL_THREAD_FLAG = 0x20_0000;
+const MAX_ROUNDS = 100;
 
-/** Every running process. Zombies and kernel threads hold nothing, and are left out. */
-export async function listProcesses(): Promise<ProcessEntry[]> {
-  if (process.platform !== "linux") return askPs(["-A"]);
-  const pids = (await readdir("/proc")).map(Number).filter(Number.isInteger);
-  return (await mapInSlices(pids, readFromProc)).filter((entry) => entry !== undefined);
+/**
+ * Every running process, each shown to `examine` on the way. Zombies and kernel threads hold nothing, and are left out.
+ * A process can start an heir and end before we have looked at it. So newcomers are listed and examined in further
+ * rounds, until a round in which none of them has ended.
+ */
+export async function listProcesses(
+  examine?: (newcomers: ProcessEntry[], table: ProcessEntry[]) => Promise<unknown>,
+): Promise<ProcessEntry[]> {
+  if (process.platform !== "linux") {
+    const table = await askPs(["-A"]);
+    await examine?.(table, table);
+    return table;
+  }
+  const seen = new Set<number>();
+  const table: ProcessEntry[] = [];
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const pids = (await readdir("/proc")).map(Number).filter((pid) => Number.isInteger(pid) && !seen.has(pid));
+    for (const pid of pids) seen.add(pid);
+    const newcomers = (await mapInSlices(pids, readFromProc)).filter((entry) => entry !== undefined);
+    table.push(...newcomers);
+    if (newcomers.length > 0) await examine?.(newcomers, table);
+    if (round > 0 && (await mapInSlices(pids, readFromProc)).every((entry) => entry !== undefined)) break;
+  }
+  return table;
 }
 
 export async function readProcess(pid: number): Promise<ProcessEntry | undefined> {
@@ -30,16 +50,11 @@ export async function readProcess(pid: number): Promise<ProcessEntry | undefined
 
 function readFromProc(pid: number): ProcessEntry | undefined {
   const stat = readProcStat(pid);
-  if (!stat) return undefined;
-  // The name stands in brackets and may itself hold brackets and spaces.
-  const nameEnd = stat.lastIndexOf(")");
-  const fields = stat.slice(nameEnd + 2).split(" ");
+  if (!stat || stat.flags & KERNEL_THREAD_FLAG) return undefined;
+  const { state, threads, parentPid, groupId, startTime, name } = stat;
   // A leader that has exited shows as a zombie while its other threads run on.
-  const isDead = (fields[0] === "Z" || fields[0] === "X") && Number(fields[17]) <= 1;
-  if (isDead || Number(fields[6]) & KERNEL_THREAD_FLAG) return undefined;
-  const name = stat.slice(stat.indexOf("(") + 1, nameEnd);
-  const [parentPid, groupId] = [Number(fields[1]), Number(fields[2])];
-  return { pid, parentPid, groupId, startTime: fields[19] ?? "", name, isStopped: fields[0] === "T" };
+  if ((state === "Z" || state === "X") && threads <= 1) return undefined;
+  return { pid, parentPid, groupId, startTime, name, isStopped: state === "T" };
 }
 
 /** Runs one of the system's own reporting tools, for which exit status 1 means that nothing matched. */
@@ -53,7 +68,7 @@ export async function askSystem(program: string, args: string[]): Promise<string
   }
 }
 
-export async function askPs(selection: string[]): Promise<ProcessEntry[]> {
+async function askPs(selection: string[]): Promise<ProcessEntry[]> {
   const columns = ["pid", "ppid", "pgid", "stat", "lstart", "comm"].flatMap((column) => ["-o", `${column}=`]);
   const output = await askSystem("ps", [...selection, ...columns]);
   return [...output.matchAll(/^ *(\d+) +(\d+) +(\d+) +([^Z\s])\S* +(\w+ \w+ +\d+ [\d:]+ \d+) +(.*)$/gm)].map((row) => ({

@@ -1,7 +1,7 @@
 import { LEASE_ENV } from "@treelease/resource-contract";
 import { mapConcurrently, mapInSlices } from "../concurrency.js";
 import { isInside } from "../files/paths.js";
-import { listProcLinks, readProcLink, readProcMemory } from "./procfs.js";
+import { listProcLinks, readProcEnvironment, readProcLink, readProcMemory } from "./procfs.js";
 import { type StopOptions, stopProcesses } from "./stop.js";
 import { askSystem, listProcesses, type ProcessEntry } from "./table.js";
 
@@ -20,58 +20,75 @@ export interface StrayOptions extends StopOptions {
  * The processes that use a directory, given by its real path: those that stand in it, hold or map a file in it, or
  * name it on their command line. Our own and our ancestors' command lines do not count, as they may be asking for this.
  */
-export async function findUsers(dir: string): Promise<ProcessEntry[]> {
-  return usersAmong(await listProcesses(), dir);
+export function findUsers(dir: string): Promise<ProcessEntry[]> {
+  return findAmongAll((newcomers, table) => usersAmong(newcomers, table, dir));
 }
 
 /** Only the processes that stand in a directory or hold a file open in it: the uses that follow it through a rename. */
-export async function findHolders(dir: string): Promise<ProcessEntry[]> {
-  return process.platform === "linux" ? holdersAmong(await listProcesses(), dir) : findUsers(dir);
+export function findHolders(dir: string): Promise<ProcessEntry[]> {
+  return process.platform === "linux" ? findAmongAll((newcomers) => holdersAmong(newcomers, dir)) : findUsers(dir);
 }
 
 /** The processes that bear a lease's marker, with their descendants; never ourselves or our ancestors. */
-export async function findStrays(
-  { marker, markerName = LEASE_ENV.marker, isOwn, everyUserOf }: StrayOptions,
-  table?: ProcessEntry[],
-): Promise<ProcessEntry[]> {
-  const processes = table ?? (await listProcesses());
-  const spared = selfAndAncestors(processes);
-  const others = processes.filter(({ pid }) => !spared.has(pid));
-  const wanted = `\0${markerName}=${marker}\0`;
-  // Without /proc no other process's environment can be read reliably, so none is called ours.
-  const marked = await filterConcurrently(process.platform === "linux" ? others : [], async ({ pid }) =>
-    `\0${await readProcMemory(pid, "environ")}`.includes(wanted),
-  );
-  const users = everyUserOf === undefined ? [] : await usersAmong(processes, everyUserOf);
-  const own = isOwn ? others.filter(isOwn) : [];
-  const strays = new Set([...marked, ...own, ...users].map(({ pid }) => pid).filter((pid) => !spared.has(pid)));
-  // A set's iterator also visits what is added on the way.
-  for (const parent of strays) for (const entry of others) if (entry.parentPid === parent) strays.add(entry.pid);
-  return others.filter(({ pid }) => strays.has(pid));
+export function findStrays(options: StrayOptions): Promise<ProcessEntry[]> {
+  return findAmongAll((newcomers, table) => straysAmong(newcomers, table, options));
 }
 
 /** Stops a lease's own processes. Returns those that survived, which keep the workspace in use. */
 export function stopStrays(options: StrayOptions): Promise<ProcessEntry[]> {
   // A child that has lost its marker is known only through its parent, which may die first.
   const known = new Map<number, string>();
+  const isOwn = (entry: ProcessEntry): boolean =>
+    known.get(entry.pid) === entry.startTime || options.isOwn?.(entry) === true;
   return stopProcesses(async () => {
-    const table = await listProcesses();
-    for (const { pid, startTime } of await findStrays(options, table)) known.set(pid, startTime);
-    return table.filter(({ pid, startTime }) => known.get(pid) === startTime);
+    const strays = await findStrays({ ...options, isOwn });
+    for (const { pid, startTime } of strays) known.set(pid, startTime);
+    return strays;
   }, options);
 }
 
 /** Stops a lease's own processes, and returns whoever still uses its directory. */
 export async function vacate(dir: string, options: StrayOptions): Promise<ProcessEntry[]> {
-  const table = await listProcesses();
-  const [strays, users] = await Promise.all([findStrays(options, table), usersAmong(table, dir)]);
-  if (strays.length === 0) return users;
+  let hasStrays = false;
+  const users = await findAmongAll(async (newcomers, table) => {
+    const found = await Promise.all([straysAmong(newcomers, table, options), usersAmong(newcomers, table, dir)]);
+    hasStrays ||= found[0].length > 0;
+    return found[1];
+  });
+  if (!hasStrays) return users;
   const survivors = await stopStrays(options);
   return survivors.length > 0 ? survivors : findUsers(dir);
 }
 
-async function usersAmong(processes: ProcessEntry[], dir: string): Promise<ProcessEntry[]> {
-  const spared = selfAndAncestors(processes);
+async function findAmongAll(
+  pick: (newcomers: ProcessEntry[], table: ProcessEntry[]) => Promise<ProcessEntry[]>,
+): Promise<ProcessEntry[]> {
+  const found: ProcessEntry[] = [];
+  await listProcesses(async (newcomers, table) => found.push(...(await pick(newcomers, table))));
+  return found;
+}
+
+async function straysAmong(
+  processes: ProcessEntry[],
+  table: ProcessEntry[],
+  { marker, markerName = LEASE_ENV.marker, isOwn, everyUserOf }: StrayOptions,
+): Promise<ProcessEntry[]> {
+  const spared = selfAndAncestors(table);
+  const others = processes.filter(({ pid }) => !spared.has(pid));
+  const wanted = `\0${markerName}=${marker}\0`;
+  // Without /proc no other process's environment can be read reliably, so none is called ours.
+  const marked = await filterConcurrently(process.platform === "linux" ? others : [], async ({ pid }) =>
+    `\0${await readProcEnvironment(pid)}`.includes(wanted),
+  );
+  const users = everyUserOf === undefined ? [] : await usersAmong(others, table, everyUserOf);
+  const strays = new Set([...marked, ...(isOwn ? others.filter(isOwn) : []), ...users].map(({ pid }) => pid));
+  // A set's iterator also visits what is added on the way.
+  for (const parent of strays) for (const entry of others) if (entry.parentPid === parent) strays.add(entry.pid);
+  return others.filter(({ pid }) => strays.has(pid));
+}
+
+async function usersAmong(processes: ProcessEntry[], table: ProcessEntry[], dir: string): Promise<ProcessEntry[]> {
+  const spared = selfAndAncestors(table);
   if (process.platform !== "linux") {
     const pids = await askLsofAndPs(dir, spared);
     return processes.filter(({ pid }) => pids.has(pid));
@@ -80,10 +97,10 @@ async function usersAmong(processes: ProcessEntry[], dir: string): Promise<Proce
     holdersAmong(processes, dir),
     filterConcurrently(processes, async ({ pid }) => {
       const [commandLine, maps] = await Promise.all([
-        spared.has(pid) ? "" : readProcMemory(pid, "cmdline"),
-        pid === process.pid ? "" : readProcMemory(pid, "maps"),
+        spared.has(pid) ? undefined : readProcMemory(pid, "cmdline"),
+        pid === process.pid ? undefined : readProcMemory(pid, "maps"),
       ]);
-      return mentions(commandLine ?? "", dir) || maps?.includes(` ${dir}/`) === true;
+      return mentions(commandLine?.toString() ?? "", dir) || maps?.includes(` ${dir}/`) === true;
     }),
   ]);
   return [...new Set([...holding, ...naming])];
@@ -97,7 +114,7 @@ async function holdersAmong(processes: ProcessEntry[], dir: string): Promise<Pro
   return [...new Set(holders.flat())];
 }
 
-export async function askLsofAndPs(dir: string, spared: Set<number>): Promise<Set<number>> {
+async function askLsofAndPs(dir: string, spared: Set<number>): Promise<Set<number>> {
   const [open, commands] = await Promise.all([
     askSystem("lsof", ["-n", "-P", "-w", "-F", "pn"]),
     askSystem("ps", ["-A", "-ww", "-o", "pid=", "-o", "args="]),

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { canTest, exec, isRunning, tempDir, writeFiles } from "@treelease/fixtures";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
-import { findUsers, listProcesses, randomId, stopGroup, stopStrays, vacate } from "../../src/index.js";
+import { findStrays, findUsers, listProcesses, randomId, stopGroup, stopStrays, vacate } from "../../src/index.js";
 import { nodeArgs, start, startShell } from "../children.js";
 
 const IDLE = "echo up; read line";
@@ -76,6 +76,16 @@ describe.skipIf(process.platform !== "linux")("strays", () => {
     const heir = new Promise((resolve) => child.stdout.once("data", resolve));
     expect(await stopStrays({ marker, graceMs: 20_000 })).toEqual([]);
     expect(await isRunning(Number(await heir))).toBe(false);
+  });
+
+  it.each([
+    ["starting a program", 'exec sh -c "$0" "$0"'],
+    ["handing over to an heir", 'sleep 0.01; sh -c "$0" "$0" &'],
+  ])("are found at any moment of %s", async (_moment, script) => {
+    const marker = randomId();
+    const leader = `TREELEASE_LEASE=${marker} sh -c 'echo up; exec sh -c "$0" "$0"' "$0" & read line`;
+    await start("sh", ["-c", leader, script]);
+    for (let look = 0; look < 50; look++) expect(await findStrays({ marker })).not.toEqual([]);
   });
 
   it("never include the caller or its ancestors", async () => {
