@@ -4,6 +4,7 @@ import { isTreeleaseError, messageOf, toTreeleaseError } from "@treelease/resour
 import { allFinished, hasErrno, isRecordId } from "@treelease/system";
 import { checkBytes, invalid, unmountedError } from "./errors.js";
 import { commit } from "./kernel/filesystem.js";
+import { readSettledStamp } from "./kernel/stamps.js";
 import { renameEntry } from "./kernel/subvolumes.js";
 import { createRoot, moveRoot } from "./roots/create.js";
 import { deleteRoot } from "./roots/delete.js";
@@ -133,6 +134,7 @@ function poolOn(volume: Volume, boundStateDir: string | undefined, stateDir: str
       }),
     delete: (path) => changing(() => place(path).then(() => deleteRoot(volume, path))),
     inspect: (path) => reading(() => place(path).then(() => inspectRoot(volume, path))),
+    stampOf: (path) => readSettledStamp(path, volume.sysfs),
     reserve: (request) => changing(() => reserve(request)),
     reclaim: (options) => reading(() => reclaim(options)),
     recover: () =>

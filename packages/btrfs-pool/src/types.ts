@@ -37,6 +37,11 @@ export interface Pool {
   delete(path: string): Promise<void>;
   /** Undefined when there is no root at the path. */
   inspect(path: string): Promise<RootUsage | undefined>;
+  /**
+   * Names a root's present state, at a cost that does not grow with it: any change in it gives another name. Undefined
+   * while it has data to write back, and when there is no root.
+   */
+  stampOf(path: string): Promise<string | undefined>;
 
   /** Sets room aside for work in progress, or throws a `PoolFullError`. Release it when the work ends. */
   reserve(request: ReservationRequest): Promise<Reservation>;

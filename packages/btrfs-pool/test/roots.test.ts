@@ -24,6 +24,23 @@ describe.skipIf(!(await canTestPool()))("roots", () => {
     expect((await refusal(writeFile(`${a}/source/f`, ""))).code).toBe("EROFS");
   });
 
+  test("a stamp stays while a root is read, and never returns after any kind of change", async () => {
+    const { pool, a } = await poolFor();
+    const { path } = await pool.create(`${a}/root`);
+    await sh(path, "echo one > f; head -c 100000 /dev/zero > large; sync -f .");
+    const seen = [await pool.stampOf(path)];
+    await sh(path, "cat f large; ls -l");
+    expect([await pool.stampOf(path), await pool.stampOf(`${a}/missing`)]).toEqual([expect.any(String), undefined]);
+    expect(await pool.stampOf(path)).toBe(seen[0]);
+    for (const change of ["echo x >> f", "echo x 1<> large", "chmod 600 f", "ln f g", "mkdir d", "rm g", "touch f"]) {
+      await sh(path, change);
+      expect(seen).not.toContain(await pool.stampOf(path));
+      await sh(path, "sync -f .");
+      seen.push(await pool.stampOf(path));
+    }
+    expect(new Set(seen).size).toBe(seen.length);
+  });
+
   test("exchanges sealed roots within a folder, and replaces nothing by a rename or a creation", async () => {
     const { pool, a } = await poolFor();
     for (const name of ["old", "new"]) {

@@ -59,7 +59,11 @@ export function createGitProvider(options: GitProviderOptions): GitProvider {
     },
     withFinished: (ref, request, use) => call((run, services) => run.withFinished(services, ref, request, use)),
     settled: async () => (await opened)?.background.settled(),
-    close: async () => (await opened)?.background.close(),
+    async close() {
+      const services = await opened;
+      await services?.background.close();
+      await Promise.all([...(services?.watches.values() ?? [])].map((watch) => watch.close()));
+    },
   };
 }
 

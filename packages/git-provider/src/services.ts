@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Pool } from "@treelease/btrfs-pool";
 import { TreeleaseError } from "@treelease/resource-contract";
-import { Coalescer, type DiskSpace, digestOf, diskSpaceAt } from "@treelease/system";
+import { Coalescer, type DiskSpace, digestOf, diskSpaceAt, type TreeWatch } from "@treelease/system";
 import type { GitProviderOptions, SpareEvent } from "./api.js";
 import { Background } from "./background.js";
 import type { Facts } from "./checkout/facts.js";
@@ -40,6 +40,8 @@ export function createServices(options: GitProviderOptions, stateDir: string) {
     checkouts: new Map<string, { checkout: Checkout; identity: string }>(),
     /** What each remote last named as its default branch. */
     defaultBranches: new Map<string, string>(),
+    /** On the spares that this process has made or checked, by site. */
+    watches: new Map<string, TreeWatch>(),
     factReads: new Coalescer<void, Facts>(),
     fetches: new Coalescer<readonly string[], void>(),
     commitReads: new Coalescer<readonly string[], Map<string, string>>(),

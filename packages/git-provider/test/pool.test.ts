@@ -43,6 +43,21 @@ describe.skipIf(!(await canTestPool()))("workspaces on the pool", () => {
     },
   );
 
+  it.each([
+    ["nothing", "cat f", true],
+    ["a write that is still in memory", "echo two >> f", false],
+    ["a write that has reached the disk", "echo two >> f; sync f", false],
+    ["a change of mode", "chmod 600 f", false],
+  ])("are never handed out changed, after %s", async (_name, script, isUsed) => {
+    const t = await setUpOnPool();
+    await t.warm();
+    const spare = await sh(t.stateDir, `grep -h '"origin":"snapshot"' spares/*`).then(JSON.parse);
+    await sh(spare.site.dir, script);
+    const { dir } = await t.acquire("fresh");
+    expect(dir === spare.site.dir).toBe(isUsed);
+    expect(await sh(dir, "cat f; git status --porcelain")).toBe("one");
+  });
+
   it("start at another base without moving the template, also where attributes differ", async () => {
     const t = await setUpOnPool();
     await t.warm();

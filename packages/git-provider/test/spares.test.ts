@@ -55,6 +55,39 @@ describe("spares", () => {
     expect([await spareCount(t), await sh(t.stateDir, "ls scratch")]).toEqual([0, ""]);
   });
 
+  it.each([
+    ["watched", 40],
+    ["watched from their recycling", 700],
+  ])("are used while %s and untouched, and not once something has written to them", async (_name, files) => {
+    // Few files with long names make the index of a large tree.
+    const folder = `${"d".repeat(250)}/`.repeat(12);
+    const paths = Array.from({ length: files }, (_, index) => [`${folder}${index}`, ""]);
+    const t = await setUp({ repository: { files: Object.fromEntries(paths) } });
+    const methodAfter = async (script, id) => {
+      await t.warm();
+      await sh(t.stateDir, `cd scratch/*/tree; ${script}`);
+      const { data, dir } = await t.acquire("fresh", { owner: ownerOf(id) });
+      expect(await sh(dir, "git status --porcelain --ignored")).toBe("");
+      await t.provider.settled();
+      await t.finish(ownerOf(id));
+      return data.method;
+    };
+    expect(await methodAfter(`cat ${folder}1; ls -R`, "a")).toBe("spare");
+    expect(await methodAfter(`echo x >> ${folder}1`, "b")).toBe("checkout");
+    expect(await methodAfter(`mkdir ${folder}empty`, "c")).toBe("checkout");
+    expect(await methodAfter("true", "d")).toBe("recycled");
+  });
+
+  it("leave nothing behind when the lease for one cannot be written", async () => {
+    const t = await setUp();
+    await t.warm();
+    await sh(t.stateDir, "ln -s /dev/null/nowhere leases");
+    await expect(t.acquire("fresh")).rejects.toThrow();
+    await t.provider.settled();
+    expect(await sh(t.stateDir, "find spares scratch workspaces ports -mindepth 1 ! -name .reserve")).toBe("");
+    expect((await git(t.checkout, "worktree", "list")).split("\n")).toHaveLength(1);
+  });
+
   it("lapse after a week, and go when the disk is past its limit", async () => {
     let freeBytes = 2 ** 40;
     const t = await setUp({ provider: { diskSpace: async () => ({ totalBytes: 2 ** 40, freeBytes }) } });

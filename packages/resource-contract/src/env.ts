@@ -42,9 +42,9 @@ const GIT_REPOSITORY_VARIABLES = new Set([
 ]);
 
 export function filterEnv(env: LooseEnv, keep: (name: string) => boolean): Env {
-  return Object.fromEntries(
-    Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined && keep(entry[0])),
-  );
+  // Each value of `process.env` is a call into the runtime, so only those that are kept are read.
+  const kept = Object.getOwnPropertyNames(env).filter(keep);
+  return Object.fromEntries(kept.map((name) => [name, env[name]]).filter(([, value]) => value !== undefined));
 }
 
 /** Drops the variables that would point git at another repository, as a git hook's environment does. */

@@ -14,7 +14,10 @@ export {
 export { type DiskSpace, diskSpaceAt, listMounts, type Mount, mountOf, mountsInside } from "./files/mounts.js";
 export { isInside, pathExists } from "./files/paths.js";
 export { assertNoMountInside, removeTree } from "./files/remove-tree.js";
+export { openFile, readSmallFile, writeSmallFile } from "./files/small.js";
 export { findTouched, isTouched, writeStamp } from "./files/touched.js";
+export { versionOf } from "./files/version.js";
+export { type TreeWatch, watchTree } from "./files/watch.js";
 export { assertSupportedPlatform, type Libc, libc } from "./libc.js";
 export { acquireLock, type HeldLock, type LockOptions, tryLock, withLock } from "./lock.js";
 export {

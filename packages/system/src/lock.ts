@@ -1,9 +1,10 @@
-import { constants } from "node:fs";
-import { type FileHandle, open, readFile, stat, unlink } from "node:fs/promises";
+import { constants, fstatSync } from "node:fs";
+import { readFile, stat, unlink } from "node:fs/promises";
 import { constants as osConstants } from "node:os";
 import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
 import { unlessMissing } from "./errno.js";
 import { withParentDir } from "./files/durable.js";
+import { closeFile, openFile, writeSmallFile } from "./files/small.js";
 import { libc } from "./libc.js";
 
 /** Proof of holding a kernel lock. The kernel frees it when the holder dies, and never before. */
@@ -68,29 +69,31 @@ export async function tryLock(
   { shared }: Pick<LockOptions, "shared"> = {},
 ): Promise<HeldLock | undefined> {
   for (;;) {
-    const file = await withParentDir(path, () => open(path, constants.O_RDWR | constants.O_CREAT, 0o600));
+    const fd = await withParentDir(path, () => openFile(path, constants.O_RDWR | constants.O_CREAT, 0o600));
     let held: HeldLock | undefined;
     try {
-      if (!flock(file, shared ? LOCK_SH : LOCK_EX)) return undefined;
+      if (!flock(fd, shared ? LOCK_SH : LOCK_EX)) return undefined;
       // The last holder may have unlinked this file between our open and our flock.
-      if (!(await isFileAt(file, path))) continue;
+      const { nlink, ino } = fstatSync(fd, { bigint: true });
+      if (nlink === 0n) continue;
       // The pid is a courtesy to waiters: a full disk must not keep cleanup from taking a lock.
-      await file.write(`${process.pid}\n`, 0).catch(() => {});
+      await writeSmallFile(fd, `${process.pid}\n`).catch(() => {});
       let released: Promise<void> | undefined;
-      held = { path, release: () => (released ??= release(file, path)) };
+      held = { path, release: () => (released ??= release(fd, path, ino)) };
       return held;
     } finally {
-      if (!held) await file.close();
+      if (!held) await closeFile(fd);
     }
   }
 }
 
-async function release(file: FileHandle, path: string): Promise<void> {
+async function release(fd: number, path: string, ino: bigint): Promise<void> {
   try {
     // Only a sole holder may unlink. Upgrading lets go of a shared lock first, so the file is checked again.
-    if (flock(file, LOCK_EX) && (await isFileAt(file, path))) await unlessMissing(unlink(path));
+    const isOurs = flock(fd, LOCK_EX) && (await unlessMissing(stat(path, { bigint: true })))?.ino === ino;
+    if (isOurs) await unlessMissing(unlink(path));
   } finally {
-    await file.close();
+    await closeFile(fd);
     waiters.get(path)?.values().next().value?.();
   }
 }
@@ -101,17 +104,12 @@ async function hasChangedHands(path: string, withinMs: number): Promise<boolean>
   return stats === undefined || Date.now() - stats.mtimeMs < withinMs;
 }
 
-async function isFileAt(file: FileHandle, path: string): Promise<boolean> {
-  const [opened, named] = await Promise.all([file.stat({ bigint: true }), unlessMissing(stat(path, { bigint: true }))]);
-  return opened.ino === named?.ino;
-}
-
 let nativeFlock: ((fd: number, operation: number) => number) | undefined;
 
-function flock(file: FileHandle, mode: number): boolean {
+function flock(fd: number, mode: number): boolean {
   const { koffi, library } = libc();
   nativeFlock ??= library.func("int flock(int fd, int operation)");
-  if (nativeFlock(file.fd, mode | LOCK_NB) === 0) return true;
+  if (nativeFlock(fd, mode | LOCK_NB) === 0) return true;
   const errno = koffi.errno();
   if (errno === osConstants.errno.EWOULDBLOCK || errno === osConstants.errno.EINTR) return false;
   throw new TreeleaseError("resource_unsupported", `The file system refused a lock (errno ${errno}).`, {

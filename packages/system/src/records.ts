@@ -1,11 +1,12 @@
-import { readFile, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { appendFile, readdir, rename, rm, stat, truncate, unlink } from "node:fs/promises";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { messageOf, TreeleaseError, toTreeleaseError } from "@treelease/resource-contract";
 import { mapInSlices } from "./concurrency.js";
 import { hasErrno, unlessMissing } from "./errno.js";
 import { syncPath, TEMPORARY_PREFIX, type WriteOptions, writeAtomically } from "./files/durable.js";
+import { readSmallFile } from "./files/small.js";
+import { versionOf } from "./files/version.js";
 
 export interface RecordStoreOptions<T> {
   dir: string;
@@ -30,18 +31,13 @@ export interface RecordListing<T> {
 const EXTENSION = ".json";
 const RESERVE_BYTES = 256 * 1024;
 const RESERVE_STEP_BYTES = 16 * 1024;
-/** A folder changed more recently than this may change again without its time moving. */
-const TIMESTAMP_TICK_MS = 20;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
-
-// The callback form costs a third of what `fs/promises` does for a small file.
-const readSmallFile = promisify(readFile);
 
 /** A folder of versioned JSON records, one file each. Callers bring their own locks. */
 export class RecordStore<T extends object> {
   readonly dir: string;
   readonly #options: RecordStoreOptions<T>;
-  #cache: { changedNs: bigint; listing: RecordListing<T> } | undefined;
+  #cache: { version: string; listing: RecordListing<T> } | undefined;
   #hasReserve = false;
 
   constructor(options: RecordStoreOptions<T>) {
@@ -87,10 +83,10 @@ export class RecordStore<T extends object> {
     return removed ?? false;
   }
 
-  /** Gives a record another id in one durable step, replacing any record of that id. */
-  async move(fromId: string, toId: string): Promise<void> {
+  /** Gives a record another id in one step, replacing any record of that id. */
+  async move(fromId: string, toId: string, { durable = true }: Pick<WriteOptions, "durable"> = {}): Promise<void> {
     await rename(this.#pathOf(fromId), this.#pathOf(toId));
-    await syncPath(this.dir);
+    if (durable) await syncPath(this.dir);
   }
 
   async ids(): Promise<string[]> {
@@ -103,9 +99,8 @@ export class RecordStore<T extends object> {
    * and the values are shared: do not change them, and read a record again under its lock before acting on it.
    */
   async list({ cached = false } = {}): Promise<RecordListing<T>> {
-    const now = Date.now();
-    const folder = await unlessMissing(stat(this.dir, { bigint: true }));
-    if (cached && this.#cache && this.#cache.changedNs === folder?.ctimeNs) return this.#cache.listing;
+    const version = await versionOf(this.dir);
+    if (cached && this.#cache && this.#cache.version === version) return this.#cache.listing;
     const ids = (await this.ids()).sort();
     const damaged: DamagedRecord[] = [];
     // Three trips to the thread pool for each small file would cost six times what reading it does.
@@ -121,9 +116,7 @@ export class RecordStore<T extends object> {
     });
     const records = new Map(ids.flatMap((id, index) => (values[index] ? [[id, values[index]] as const] : [])));
     const listing = { records, damaged };
-    const tickMs = folder && folder.ctimeNs % 1_000_000n === 0n ? 2000 : TIMESTAMP_TICK_MS;
-    const isSettled = folder && damaged.length === 0 && now - Number(folder.ctimeMs) > tickMs;
-    this.#cache = isSettled ? { changedNs: folder.ctimeNs, listing } : undefined;
+    this.#cache = version !== undefined && damaged.length === 0 ? { version, listing } : undefined;
     return listing;
   }
 

@@ -1,9 +1,5 @@
-import { readFile } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { promisify } from "node:util";
-import { hasErrno, unlessMissing } from "@treelease/system";
-
-const readSmallFile = promisify(readFile);
+import { hasErrno, readSmallFile, unlessMissing } from "@treelease/system";
 
 /** What the kernel tells any user about a mounted volume. */
 export class Sysfs {
@@ -26,6 +22,11 @@ export class Sysfs {
   /** Written to a group and not yet in `allocatedBytes`. */
   pendingBytes(group: bigint): Promise<number> {
     return this.#sum([`${folderOf(group)}/rsv_data`]);
+  }
+
+  /** Whether all that was written to a group has been written back. False too when quotas are off. */
+  async isSettled(group: bigint): Promise<boolean> {
+    return (await this.#read(`${folderOf(group)}/rsv_data`)) === "0";
   }
 
   /** Allocated to a group as of the last commit. */

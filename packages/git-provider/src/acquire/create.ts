@@ -32,6 +32,8 @@ interface Plan {
 interface Source {
   site: Site;
   fill(): Promise<{ tree: Tree; method: GitData["method"] }>;
+  /** For a spare, whose own record is what recovery follows until the lease has one. */
+  claim?: Claim;
 }
 
 /** A spare turned out to be unusable after it was claimed. */
@@ -84,13 +86,12 @@ async function createWith(
     const claim = await claiming;
     const move = await claim?.plan(blueprint);
     if (claim && move) {
-      await claim.withdraw();
       const { site, origin } = claim.spare;
       const fill: Source["fill"] = async () => ({
         tree: await claim.take(move, blueprint).catch((error: unknown) => blameSpare(request, error)),
         method: origin === "template" ? "snapshot" : origin,
       });
-      return await build(request, held, { start, blueprint }, { site, fill });
+      return await build(request, held, { start, blueprint }, { site, fill, claim });
     }
 
     const site = await planSite(services, request.checkout, { kind: shape.kind, onPool: config.pool });
@@ -111,7 +112,7 @@ async function build(
   request: LeaseRequest,
   held: HeldLease,
   { start, blueprint }: Plan,
-  { site, fill }: Source,
+  { site, fill, claim }: Source,
 ): Promise<Lease> {
   const { mode, checkout, config, log } = request;
   const { commit, base, mergeTarget } = start;
@@ -127,17 +128,18 @@ async function build(
     fetched: base.fetched,
     stale: base.stale,
   };
+  const lease = draftLease(request, { site, branch, mergeTarget, data, summary: summarize(request, site, start) });
+  const make = async (): Promise<{ method: GitData["method"]; submodules: number }> => {
+    const [{ tree, method }] = await allFinished([fill(), site.kind === "worktree" && ensureBranch(request, start)]);
+    return { method, submodules: await attachTree(request, tree, blueprint, branch) };
+  };
   // Record first: if we die after this line, reconcile has something to follow.
-  const lease = await held.save(
-    draftLease(request, { site, branch, mergeTarget, data, summary: summarize(request, site, start) }),
-  );
-
-  const [{ tree, method }, ports] = await allFinished([
-    fill(),
+  await (claim ? claim.withdraw() : held.save(lease));
+  const [{ method, submodules }, ports] = await allFinished([
+    make(),
     claimPorts(request, site.id),
-    site.kind === "worktree" && ensureBranch(request, start),
+    claim && held.save(lease).then(() => claim.dropRecord()),
   ]);
-  const submodules = await attachTree(request, tree, blueprint, branch);
   const shape = shapeOf(request);
   const isRecyclable =
     site.kind === "worktree" && !site.onPool && config.spares > 0 && !config.preparesSpares && submodules === 0;

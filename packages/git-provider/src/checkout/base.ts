@@ -1,4 +1,4 @@
-import { listRemoteRefs, readSymbolicRef } from "@treelease/git";
+import { listRemoteRefs, readBranchFiles, readSymbolicRef } from "@treelease/git";
 import { TreeleaseError } from "@treelease/resource-contract";
 import type { Job } from "../job.js";
 import type { Facts } from "./facts.js";
@@ -31,6 +31,7 @@ export interface BaseRequest {
   base?: string | undefined;
   /** Fetched and resolved in the same processes as the base. */
   alsoFetch?: readonly string[] | undefined;
+  /** Full names of branches. */
   alsoResolve?: readonly string[] | undefined;
 }
 
@@ -52,7 +53,9 @@ async function resolveBaseBranch(
   const known = knownBaseBranch(job, facts);
   const find = async (branch: string): Promise<Base | undefined> => {
     const refs = [...(facts.hasRemote ? [trackingRef(job, branch)] : []), `refs/heads/${branch}`];
-    const commits = await readCommits(job, [...refs, ...alsoResolve]);
+    const names = [...refs, ...alsoResolve];
+    const inFiles = facts.usesReftable ? undefined : await readBranchFiles(job.checkout.commonDir, names);
+    const commits = inFiles ?? (await readCommits(job, names));
     const found = firstFound(refs, commits);
     return found && { ...freshness, ...found, commit: unrecorded ?? found.commit, branch, commits };
   };

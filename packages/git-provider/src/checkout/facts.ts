@@ -1,8 +1,15 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type GitConfig, type GitSetting, readConfig, readSymbolicRef, resolveConfigPath } from "@treelease/git";
-import { allFinished, digestOf } from "@treelease/system";
+import {
+  type GitConfig,
+  type GitSetting,
+  readCachedConfig,
+  readLooseRef,
+  readSymbolicRef,
+  resolveConfigPath,
+} from "@treelease/git";
+import { digestOf, readSmallFile } from "@treelease/system";
 import { type Job, withSignal } from "../job.js";
 
 /** How the checkout is set up right now. */
@@ -12,6 +19,7 @@ export interface Facts {
   /** The branch that `refs/remotes/<remote>/HEAD` names. */
   defaultBranch: string | undefined;
   isPartial: boolean;
+  usesReftable: boolean;
   /** The settings that decide which bytes a checkout writes. */
   treeSettings: GitSetting[];
   /** Changes with anything, outside the commit, that would make a tree written earlier differ from one written now. */
@@ -31,19 +39,17 @@ export function readFacts(job: Job): Promise<Facts> {
 }
 
 async function readFactsNow(job: Job): Promise<Facts> {
-  const {
-    checkout,
-    git,
-    config: { remote },
-  } = job;
+  const { checkout, git } = job;
+  const { remote } = job.config;
   const tracking = `refs/remotes/${remote}/`;
-  const [config, remoteHead] = await allFinished([readConfig(git), readRemoteHead(job, `${tracking}HEAD`)]);
-  const [attributes, globalAttributes, systemAttributes, sparsePatterns, umask] = await Promise.all([
+  const config = await readCachedConfig(git, checkout);
+  const usesReftable = config.get("extensions.refstorage") === "reftable";
+  const [remoteHead, attributes, globalAttributes, systemAttributes, sparsePatterns] = await Promise.all([
+    usesReftable ? readSymbolicRef(git, `${tracking}HEAD`) : readSymbolicFile(job, `${tracking}HEAD`),
     readText(join(checkout.commonDir, "info", "attributes")),
     readText(userGitFile(job, config, "core.attributesfile", "attributes")),
     readText("/etc/gitattributes"),
     config.isOn("core.sparsecheckout") ? readText(join(checkout.gitDir, "info", "sparse-checkout")) : undefined,
-    readUmask(),
   ]);
   const treeSettings = config.matching(TREE_SETTING);
   const drivers = config
@@ -55,13 +61,14 @@ async function readFactsNow(job: Job): Promise<Facts> {
     defaultBranch: remoteHead?.startsWith(tracking) ? remoteHead.slice(tracking.length) : undefined,
     isPartial:
       config.get("extensions.partialclone") !== undefined || config.matching(/^remote\..+\.promisor$/).length > 0,
+    usesReftable,
     treeSettings,
     treeKey: digestOf([
       treeSettings,
       attributes,
       globalAttributes,
       systemAttributes,
-      umask,
+      readUmask(),
       job.env.GIT_LFS_SKIP_SMUDGE,
     ]),
     customFilters: [...new Set(drivers)].filter((driver) => driver !== "lfs"),
@@ -69,10 +76,10 @@ async function readFactsNow(job: Job): Promise<Facts> {
   };
 }
 
-/** With file refs a symbolic one is never packed, so its file, where there is one, saves a process. */
-async function readRemoteHead({ git, checkout }: Job, name: string): Promise<string | undefined> {
-  const text = await readText(join(checkout.commonDir, name));
-  return /^ref: (\S+)\n$/.exec(text ?? "")?.[1] ?? readSymbolicRef(git, name);
+/** Only a ref that is there, and not in the usual form, needs a process. */
+async function readSymbolicFile({ git, checkout }: Job, name: string): Promise<string | undefined> {
+  const text = await readLooseRef(checkout.commonDir, name).catch(() => "");
+  return text === undefined ? undefined : (/^ref: (\S+)\n$/.exec(text)?.[1] ?? readSymbolicRef(git, name));
 }
 
 /** The user's own attributes or ignore file: the one that a setting names, or else git's default. */
@@ -84,10 +91,11 @@ export function userGitFile({ env, checkout }: Job, config: GitConfig, key: stri
 
 /** Git passes over a file of its own that it cannot read, and so do we. */
 export function readText(path: string): Promise<string | undefined> {
-  return readFile(path, "utf8").catch(() => undefined);
+  return readSmallFile(path, "utf8").catch(() => undefined);
 }
 
 // `process.umask()` reads the mask by changing it for a moment, which races with files being created on other threads.
-async function readUmask(): Promise<string | number> {
-  return /^Umask:.*$/m.exec((await readText("/proc/self/status")) ?? "")?.[0] ?? process.umask();
+function readUmask(): string | number {
+  const status = process.platform === "linux" ? readFileSync("/proc/self/status", "latin1") : "";
+  return /^Umask:.*$/m.exec(status)?.[0] ?? process.umask();
 }

@@ -24,14 +24,14 @@ export async function attachWorktree(
   blueprint: Blueprint,
   branch: string | undefined,
 ): Promise<void> {
-  const { config } = blueprint.facts;
+  const { config, usesReftable } = blueprint.facts;
   await registerWorktree(markedGit(job, tree.site.id, job.checkout.dir), workTreeOf(tree.site), {
     commit: blueprint.commit,
     branch,
     indexFile: indexOf(tree),
     lockReason: "leased by Treelease (treelease list)",
     identity: `${config.get("user.name") ?? "Treelease"} <${config.get("user.email") ?? ""}>`.replace(/[\n\t]/g, " "),
-    usesReftable: config.get("extensions.refstorage") === "reftable",
+    usesReftable,
     files: { "config.worktree": await ownConfigOf(job, blueprint), "info/sparse-checkout": blueprint.sparse.patterns },
   });
 }

@@ -1,5 +1,5 @@
 import { LEASE_ENV, messageOf, TreeleaseError } from "@treelease/resource-contract";
-import { acquireLock, isTouched, withLock } from "@treelease/system";
+import { acquireLock, withLock } from "@treelease/system";
 import type { WarmResult } from "../api.js";
 import { resolveBase } from "../checkout/base.js";
 import { readFacts } from "../checkout/facts.js";
@@ -16,18 +16,16 @@ import { discardSpare, discardSpares } from "./discard.js";
 import {
   commonSlotOf,
   draftSpare,
-  isUsable,
-  listSlot,
+  listUsable,
   type Shape,
   type Spare,
   saveSpare,
   slotOf,
   spareLockOf,
-  stampOf,
   treeOf,
 } from "./store.js";
 import { updateTemplate } from "./template.js";
-import { outwaitRacyIndex, seal } from "./verify.js";
+import { isIntact, outwaitRacyIndex, seal, watchFromNow } from "./verify.js";
 
 const BUILD_WAIT_MS = 60 * 60_000;
 
@@ -63,12 +61,9 @@ export function fillSlot(request: Job, shape: Shape, fetch: "try" | "never"): Pr
         job.env,
       );
 
-      const countReady = async (): Promise<number> =>
-        (await Promise.all((await listSlot(services, slot)).map((spare) => isUsable(services, spare)))).filter(Boolean)
-          .length;
       const made: Spare[] = [];
       // Bounded, as acquisitions may take them as fast as they are made.
-      while (made.length < config.spares && (await countReady()) < config.spares) {
+      while (made.length < config.spares && (await listUsable(services, slot)).length < config.spares) {
         const startedAt = performance.now();
         made.push(await buildSpare(job, shape, common, blueprint));
         services.emit({
@@ -80,7 +75,9 @@ export function fillSlot(request: Job, shape: Shape, fetch: "try" | "never"): Pr
       }
       const last = made.at(-1);
       if (last && fetch === "try") await outwaitRacyIndex(last, signal).catch(() => {});
-      return { scopeId, checkout: checkout.dir, kind: shape.kind, ready: await countReady(), made: made.length };
+      const ready = await listUsable(services, slot);
+      for (const spare of ready) await watchFromNow(job, spare);
+      return { scopeId, checkout: checkout.dir, kind: shape.kind, ready: ready.length, made: made.length };
     },
   );
 }
@@ -104,9 +101,9 @@ async function buildSpare(job: Job, { kind }: Shape, slot: string, blueprint: Bl
       await saveSpare(services, spare);
       await prepare(job, spare);
     }
-    await seal(spare);
-    // A snapshot's inodes are all still on disk. Reading them now spares the owner's first `git status` that wait.
-    if (site.onPool) await isTouched(site.dir, stampOf(spare));
+    await seal(services, spare);
+    // A snapshot's inodes are all still on disk. Walking them now spares the claim, and the first `git status`, that wait.
+    if (site.onPool) await isIntact(job, spare);
     spare = { ...spare, isReady: true };
     await saveSpare(services, spare);
     await lock.release();

@@ -1,15 +1,15 @@
 import { rename } from "node:fs/promises";
 import { measureChanges } from "@treelease/git";
 import { throwIfAborted } from "@treelease/resource-contract";
-import { allFinished, untilAborted } from "@treelease/system";
+import { untilAborted } from "@treelease/system";
 import { readPlaced } from "../furnish/placed.js";
 import type { Job } from "../job.js";
 import { spareBytesOnDisk } from "../site/room.js";
-import { isSiteMounted } from "../site/site.js";
 import { applyMove, type Blueprint, type Move, planMove, type Tree } from "../site/tree.js";
 import { discardSpare } from "./discard.js";
 import { type HeldSpare, idOf, isParked, isUsable, listSlot, type Spare, treeOf, tryHoldSpare } from "./store.js";
 import { isIntact } from "./verify.js";
+import { endWatch } from "./witness.js";
 
 /** With this much room and so few files, what a move writes is not worth a process to measure. */
 const AMPLE_BYTES = 8 * 2 ** 30;
@@ -24,7 +24,6 @@ export async function startClaim(job: Job, slot: string): Promise<Claim | undefi
   if (refill) await untilAborted(refill, job.signal).catch(() => {});
   const listed = await listSlot(services, slot).catch(() => []);
   for (const candidate of listed.filter(({ isReady }) => isReady).sort((a, b) => b.usedAt - a.usedAt)) {
-    if (candidate.site.onPool && !(await isSiteMounted(services, candidate.site))) continue;
     const held = await tryHoldSpare(services, candidate).catch(() => undefined);
     if (!held) continue;
     const claim = new Claim(job, held);
@@ -69,21 +68,28 @@ export class Claim {
     return undefined;
   }
 
-  /** Call before the lease is written. */
-  withdraw(): Promise<void> {
-    return this.#job.services.spares.write(idOf(this.spare), { ...this.spare, isReady: false }, { durable: false });
+  /** Call before the lease is written or the tree is touched. */
+  async withdraw(): Promise<void> {
+    const { services } = this.#job;
+    const spare = { ...this.spare, isReady: false, isClaimed: true };
+    await services.spares.move(idOf(this.spare), idOf(spare), { durable: false });
+    this.#held &&= { ...this.#held, spare };
+    endWatch(services, spare.site.id);
   }
 
-  /** Call after the lease is written: brings the tree to the lease's path and commit. */
+  /** Brings the tree to the lease's path and commit. */
   async take(move: Move, blueprint: Blueprint): Promise<Tree> {
     const { spare } = this;
     const tree = { ...treeOf(spare), dir: spare.site.dir };
-    const bring = async (): Promise<void> => {
-      if (isParked(spare)) await rename(treeOf(spare).dir, tree.dir);
-      await applyMove(this.#job, tree, move, blueprint);
-    };
-    await allFinished([this.#job.services.spares.remove(idOf(spare)), bring()]);
+    if (isParked(spare)) await rename(treeOf(spare).dir, tree.dir);
+    await applyMove(this.#job, tree, move, blueprint);
     return tree;
+  }
+
+  /** Call once the lease is written, and wait for it before the tree is handed out. */
+  async dropRecord(): Promise<void> {
+    if (this.#held) await this.#job.services.spares.remove(idOf(this.#held.spare));
+    await this.#letGo();
   }
 
   /** Deleting a large tree takes seconds, which the caller need not wait for. */
@@ -93,7 +99,13 @@ export class Claim {
     this.#held = undefined;
   }
 
+  /** An untouched spare stays for the next caller. One that was withdrawn for a lease that never came goes. */
   async end(): Promise<void> {
+    if (this.#held?.spare.isClaimed) this.discard();
+    await this.#letGo();
+  }
+
+  async #letGo(): Promise<void> {
     await this.#held?.lock.release();
     this.#held = undefined;
   }

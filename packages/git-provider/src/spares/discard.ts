@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { type Env, LEASE_ENV, messageOf } from "@treelease/resource-contract";
 import { removeTree, stopStrays, tryLock, unlessMissing } from "@treelease/system";
 import { runTeardown } from "../cleanup/teardown.js";
+import { releasePorts } from "../furnish/ports.js";
 import type { Services } from "../services.js";
 import { spareBytesOnDisk } from "../site/room.js";
 import { eraseSite, findRoots, isSiteMounted } from "../site/site.js";
 import { type HeldSpare, idOf, isUsable, type Spare, saveSpare, tryHoldSpare } from "./store.js";
+import { endSpentWatches, endWatch } from "./witness.js";
 
 /** How many scopes and kinds of one repository keep spares at a time. */
 const MAX_SLOTS = 8;
@@ -14,6 +16,7 @@ const MAX_SLOTS = 8;
 /** Deletes a spare and lets go of it. On a failure it stays as debris, for a later pass. */
 export async function discardSpare(services: Services, { spare, lock }: HeldSpare, hostEnv: Env = {}): Promise<void> {
   const { site, policy } = spare;
+  endWatch(services, site.id);
   try {
     if (!(await isSiteMounted(services, site))) return;
     // On a full disk the write may fail, and the tree must go all the same.
@@ -23,6 +26,7 @@ export async function discardSpare(services: Services, { spare, lock }: HeldSpar
       await runTeardown(site, policy, { [LEASE_ENV.marker]: site.id, [LEASE_ENV.dir]: site.dir }, { hostEnv });
     await stopStrays({ marker: site.id });
     await eraseSite(services, site);
+    if (spare.isClaimed) await releasePorts(services, site.id, undefined);
     await services.spares.remove(idOf(spare), { durable: false });
   } catch (error) {
     services.emit({ type: "spare_failed", checkout: site.checkout, message: messageOf(error) });
@@ -54,6 +58,7 @@ export async function tidySpares(services: Services, hostEnv: Env | undefined): 
   await discardSpares(services, isUnwanted, hostEnv);
   for (const { path, error } of damaged) if (error.reason === "record_damaged") await rm(path, { force: true });
   await clearOwnerlessScratch(services);
+  endSpentWatches(services);
 }
 
 /** Each scope keeps its own spares, so many scopes would fill the disk with them. The longest unused go. */

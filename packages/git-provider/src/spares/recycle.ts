@@ -77,7 +77,7 @@ export async function recycleTree(
     await rename(lease.site.scratch, spare.site.scratch);
     await unlink(join(parkedTreeOf(spare.site), ".git"));
     if (options.isTouched) await scrubTree(services, spare, lease.recycle?.sparse, options.hostEnv);
-    await seal(spare);
+    await seal(services, spare);
     await saveSpare(services, { ...spare, isReady: true });
     await held.lock.release();
   } catch {

@@ -16,6 +16,8 @@ export interface Spare {
   origin: "spare" | "recycled" | "prepared" | "snapshot" | "template";
   /** False while it is being made, changed or claimed. Then, once its lock is free, it is debris. */
   isReady: boolean;
+  /** A claim renames the record, which is quicker than writing it. So this is read off the record's name. */
+  isClaimed?: boolean | undefined;
   commit: string;
   treeKey: string;
   /** Its files were never flushed, so it is trusted only until the machine restarts. */
@@ -37,6 +39,7 @@ export interface Shape {
   folders: readonly string[] | undefined;
 }
 
+const CLAIMED = "-claimed-";
 const COMMON_SLOT_LENGTH = 16;
 const LAPSE_MS = 7 * 86_400_000;
 
@@ -45,7 +48,7 @@ export function createSpareStore(dir: string): RecordStore<Spare> {
     dir,
     formatVersion: 1,
     parse(value, id) {
-      const spare = value as Spare;
+      const spare = id.includes(CLAIMED) ? { ...(value as Spare), isReady: false, isClaimed: true } : (value as Spare);
       if (!isSite(spare.site) || idOf(spare) !== id || !spare.disk)
         throw new Error("a field is missing or of the wrong type.");
       return spare;
@@ -86,8 +89,8 @@ export async function draftSpare(
   return { ...fields, commit, treeKey, isReady: false, bootId: await currentBootId(), usedAt: services.now() };
 }
 
-export function idOf({ slot, site }: Pick<Spare, "slot" | "site">): string {
-  return `${slot}-${site.id}`;
+export function idOf({ slot, site, isClaimed }: Pick<Spare, "slot" | "site" | "isClaimed">): string {
+  return `${slot}${isClaimed ? CLAIMED : "-"}${site.id}`;
 }
 
 export async function listSlot(services: Services, slot: string): Promise<Spare[]> {
@@ -96,6 +99,12 @@ export async function listSlot(services: Services, slot: string): Promise<Spare[
   );
   const spares = await Promise.all(ids.map((id) => services.spares.read(id).catch(() => undefined)));
   return spares.filter((spare) => spare !== undefined);
+}
+
+export async function listUsable(services: Services, slot: string): Promise<Spare[]> {
+  const spares = await listSlot(services, slot);
+  const areUsable = await Promise.all(spares.map((spare) => isUsable(services, spare)));
+  return spares.filter((_, index) => areUsable[index]);
 }
 
 export async function isUsable(services: Services, spare: Spare): Promise<boolean> {

@@ -70,7 +70,7 @@ async function advance(job: Job, template: Spare, blueprint: Blueprint): Promise
       // Not flushed, like the files: after a loss of power no spare is trusted.
       await services.spares.write(idOf(template), { ...template, isReady: false }, { durable: false });
       await applyMove(job, treeOf(template), move, blueprint);
-      await seal(template);
+      await seal(services, template);
     } else if (services.now() - template.usedAt < TOUCH_EVERY_MS) return true;
     await saveSpare(services, { ...template, commit: blueprint.commit, usedAt: services.now() });
     return true;
@@ -87,7 +87,7 @@ async function build(job: Job, kind: Shape["kind"], slot: string, blueprint: Blu
   await saveSpare(services, template);
   try {
     await writeRoot(job, treeOf(template), blueprint, "ceiling");
-    await seal(template);
+    await seal(services, template);
     // Every snapshot inherits this index, so one wait here saves each of them from hashing every file.
     await outwaitRacyIndex(template, job.signal);
     await isIntact(job, template);

@@ -1,36 +1,31 @@
 import type { Stats } from "node:fs";
-import { readFile, stat, utimes } from "node:fs/promises";
+import { stat, utimes } from "node:fs/promises";
 import { snapshotLooseFiles } from "@treelease/git";
-import { isTouched, sleep, writeStamp } from "@treelease/system";
+import { allFinished, isTouched, readSmallFile, sleep, writeStamp } from "@treelease/system";
 import { looseFileOptions } from "../cleanup/examine.js";
 import type { Job } from "../job.js";
+import type { Services } from "../services.js";
 import { workTreeOf } from "../site/site.js";
 import { indexOf } from "../site/tree.js";
 import { type Spare, stampOf, treeOf } from "./store.js";
+import { isUnchanged, startWatch } from "./witness.js";
 
-/** The index of about 20,000 files. Walking more than that takes longer than all the rest of a claim. */
+/** The index of about 1,000 files. A smaller tree is always walked: that takes a few milliseconds. */
+const WATCHED_INDEX_BYTES = 96 * 1024;
+/** Of about 20,000. Setting a watch costs nearly a walk, so a smaller tree gets one only when nobody is waiting. */
 const LARGE_INDEX_BYTES = 2 * 2 ** 20;
-/** So a large tree is taken on trust for this long after it was last seen untouched. */
-const TRUSTED_MS = 5 * 60_000;
 /** Hashing a few hundred files again costs less than waiting would. */
 const SMALL_INDEX_BYTES = 48 * 1024;
 
 /** Whether a spare is still as we left it. */
 export async function isIntact(job: Job, spare: Spare): Promise<boolean> {
-  const tree = treeOf(spare);
   try {
-    const [index, stamp, sealed] = await Promise.all([
-      stat(indexOf(tree)),
-      stat(stampOf(spare)),
-      readFile(stampOf(spare), "utf8"),
-      stat(tree.dir),
+    const [index, sealed, isSame] = await allFinished([
+      stat(indexOf(treeOf(spare))),
+      readSmallFile(stampOf(spare), "utf8"),
+      isUnchanged(job.services, spare, () => hasChanged(job, spare)),
     ]);
-    if (sealed !== identityOf(index)) return false;
-    const isLarge = index.size > LARGE_INDEX_BYTES;
-    if (!isLarge || Math.abs(job.services.now() - stamp.mtimeMs) > TRUSTED_MS) {
-      if (await hasChanged(job, spare)) return false;
-      if (isLarge && spare.origin === "template") await seal(spare);
-    }
+    if (!isSame || sealed !== identityOf(index)) return false;
     await trustIndex(spare);
     return true;
   } catch {
@@ -39,10 +34,17 @@ export async function isIntact(job: Job, spare: Spare): Promise<boolean> {
 }
 
 /** Marks the moment at which a tree is finished. */
-export async function seal(spare: Spare): Promise<void> {
+export async function seal(services: Services, spare: Spare): Promise<void> {
   const index = await stat(indexOf(treeOf(spare)));
+  if (index.size > LARGE_INDEX_BYTES) await startWatch(services, spare);
   if (!(await writeStamp(stampOf(spare), identityOf(index))))
     throw new Error("The file system's clock is too coarse to keep spares.");
+}
+
+/** Watches a ready spare, whoever made it, so that this process can claim it without a walk. It needs no lock. */
+export async function watchFromNow(job: Job, spare: Spare): Promise<void> {
+  const index = await stat(indexOf(treeOf(spare))).catch(() => undefined);
+  if (index && index.size > WATCHED_INDEX_BYTES) await startWatch(job.services, spare, () => hasChanged(job, spare));
 }
 
 /** Waits out the second in which a tree was written, after which git need not read any of its files again. */

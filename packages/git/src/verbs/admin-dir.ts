@@ -1,6 +1,6 @@
-import { copyFile, readFile, rename, rm, stat, symlink, utimes, writeFile } from "node:fs/promises";
+import { copyFile, readFile, rename, rm, stat, symlink, utimes } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { allFinished, hasErrno, makeDir, pathExists, unlessMissing } from "@treelease/system";
+import { allFinished, hasErrno, makeDir, pathExists, unlessMissing, writeSmallFile } from "@treelease/system";
 import { extendGit, type GitContext, runGit } from "../runner.js";
 import type { WorkTree } from "../work-tree.js";
 
@@ -39,7 +39,7 @@ export async function registerWorktree(context: GitContext, tree: WorkTree, regi
     }),
     moveIndex(registration.indexFile, join(aside, "index")),
     linkFilterKeys(tree.commonDir, aside),
-    writeFile(join(tree.dir, ".git"), `gitdir: ${tree.gitDir}\n`),
+    writeSmallFile(join(tree.dir, ".git"), `gitdir: ${tree.gitDir}\n`),
   ]);
   if (usesReftable) await pointHead(context, aside, registration);
   await rename(aside, tree.gitDir).catch(async (error: unknown) => {
@@ -111,7 +111,7 @@ export async function writeGitFiles(gitDir: string, files: Registration["files"]
     Object.entries(files).map(async ([name, content]) => {
       if (content === undefined) return;
       if (name.includes("/")) await makeDir(dirname(join(gitDir, name)));
-      await writeFile(join(gitDir, name), content);
+      await writeSmallFile(join(gitDir, name), content);
     }),
   );
 }

@@ -4,6 +4,8 @@ import { retryWhileContended } from "./retry.js";
 export interface ConfigEntry {
   /** `system`, `global`, `local`, `worktree` or `command`. */
   scope: string;
+  /** The file that it stands in, as git names it. */
+  file: string | undefined;
   /** Lower case, but for a subsection. */
   key: string;
   value: string;
@@ -32,12 +34,15 @@ export class GitConfig {
 
 /** The settings in force, or with `file` those of that one file, without its includes. Reading them runs nothing. */
 export async function readConfig(context: GitContext, file?: string): Promise<GitConfig> {
-  const flags = [...(file === undefined ? [] : ["--no-includes", `--file=${file}`]), "--list", "--show-scope", "-z"];
+  const source = file === undefined ? [] : ["--no-includes", `--file=${file}`];
+  const flags = [...source, "--list", "--show-scope", "--show-origin", "-z"];
   const fields = await gitFields(context, { verb: "config", flags, timeoutMs: 60_000, maxOutputBytes: 2 ** 24 });
   const entries: ConfigEntry[] = [];
-  for (let index = 0; index < fields.length; index += 2) {
-    const [key = "", ...lines] = (fields[index + 1] ?? "").split("\n");
-    entries.push({ scope: fields[index] ?? "", key, value: lines.length === 0 ? "true" : lines.join("\n") });
+  for (let index = 0; index < fields.length; index += 3) {
+    const [scope = "", origin = "", setting = ""] = fields.slice(index, index + 3);
+    const [key = "", ...lines] = setting.split("\n");
+    const value = lines.length === 0 ? "true" : lines.join("\n");
+    entries.push({ scope, file: /^file:(.*)$/s.exec(origin)?.[1], key, value });
   }
   return new GitConfig(entries);
 }

@@ -11,6 +11,7 @@ export {
 } from "./admin-dir.js";
 export { checkOutTree, moveTree, removeUntracked, smudgeAgain, type TreeMove } from "./check-out.js";
 export { type ConfigEntry, formatConfig, GitConfig, readConfig, setConfig } from "./config.js";
+export { readCachedConfig } from "./config-cache.js";
 export { copyObjects, holdsUnreached, initGitDir, installLfsHooks, type ObjectCopy } from "./copy-objects.js";
 export { diffTrees, type TreeChange } from "./diff-trees.js";
 export { type FastForward, fastForward, hasUncommittedChanges } from "./fast-forward.js";
@@ -18,6 +19,7 @@ export { askDefaultBranch, fetchRefspecs, listRemoteRefs, type RemoteRequest, re
 export { filterIgnored, filterTracked, listUntracked, markSkipWorktree } from "./files.js";
 export { findHook, resolveConfigPath } from "./hook.js";
 export { findMainCheckout, locateRepository, type RepositoryLocation } from "./locate.js";
+export { readBranchFiles, readLooseRef } from "./ref-files.js";
 export {
   countDivergence,
   createBranch,

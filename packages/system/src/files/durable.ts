@@ -1,7 +1,9 @@
-import { mkdir, open, rename, rm } from "node:fs/promises";
+import { closeSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { randomId } from "../digest.js";
 import { hasErrno } from "../errno.js";
+import { openFile, syncFile, writeSmallFile } from "./small.js";
 
 export interface WriteOptions {
   /** Default: 0600. */
@@ -19,27 +21,27 @@ export async function writeAtomically(
   { mode = 0o600, durable = true }: WriteOptions = {},
 ): Promise<void> {
   const temporary = join(dirname(path), `${TEMPORARY_PREFIX}${randomId()}`);
-  const file = await withParentDir(path, () => open(temporary, "wx", mode));
+  const fd = await withParentDir(path, () => openFile(temporary, "wx", mode));
   try {
-    await file.writeFile(content);
-    if (durable) await file.sync();
+    await writeSmallFile(fd, content);
+    if (durable) await syncFile(fd);
     await rename(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;
   } finally {
-    await file.close();
+    closeSync(fd);
   }
   if (durable) await syncPath(dirname(path));
 }
 
 /** Flushes a file, or a directory's list of names. */
 export async function syncPath(path: string | Buffer): Promise<void> {
-  const file = await open(path, "r");
+  const fd = await openFile(path, "r");
   try {
-    await file.sync();
+    await syncFile(fd);
   } finally {
-    await file.close();
+    closeSync(fd);
   }
 }
 

@@ -25,18 +25,27 @@ export async function writeStamp(path: string, content = ""): Promise<boolean> {
  * Every path in a tree, itself included, whose inode changed after a stamp: its content, mode, owner, links or
  * attributes, or a folder's entries. No program can set a change time back. A folder comes before what it holds.
  */
-export async function findTouched(dir: string, stamp: string): Promise<Buffer[]> {
-  const found = await find(dir, ["-cnewer", stamp, "-print0"]);
-  const paths: Buffer[] = [];
-  for (let start = 0, end = found.indexOf(0); end >= 0; start = end + 1, end = found.indexOf(0, start)) {
-    paths.push(found.subarray(start, end));
-  }
-  return paths;
+export function findTouched(dir: string, stamp: string): Promise<Buffer[]> {
+  return findPaths(dir, ["-cnewer", stamp]);
 }
 
 /** Whether `findTouched` would find anything. It stops at the first. */
 export async function isTouched(dir: string, stamp: string): Promise<boolean> {
   return (await find(dir, ["-cnewer", stamp, "-print", "-quit"])).length > 0;
+}
+
+/** Every folder of a tree, itself included. */
+export function findFolders(dir: string): Promise<Buffer[]> {
+  return findPaths(dir, ["-type", "d"]);
+}
+
+async function findPaths(dir: string, tests: string[]): Promise<Buffer[]> {
+  const found = await find(dir, [...tests, "-print0"]);
+  const paths: Buffer[] = [];
+  for (let start = 0, end = found.indexOf(0); end >= 0; start = end + 1, end = found.indexOf(0, start)) {
+    paths.push(found.subarray(start, end));
+  }
+  return paths;
 }
 
 // `find` walks several times faster than the thread pool can, and leaves that pool to the embedding program.

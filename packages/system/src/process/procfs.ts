@@ -1,12 +1,13 @@
-import { close, closeSync, open, openSync, read, readdirSync, readlinkSync, readSync } from "node:fs";
+import { closeSync, openSync, read, readdirSync, readlinkSync, readSync } from "node:fs";
 import { promisify } from "node:util";
 import { sleep } from "../concurrency.js";
 import { hasErrno } from "../errno.js";
+import { openFile } from "../files/small.js";
 
 // The kernel answers for a process's status and links from its own tables, in a tenth of the time that a trip to the
 // thread pool takes, so those are read directly, in slices. Its memory may be swapped out or locked, so that is not.
 
-const [openFile, readChunk, closeFile] = [promisify(open), promisify(read), promisify(close)];
+const readChunk = promisify(read);
 const statBuffer = Buffer.allocUnsafe(4096);
 const EXITING_FLAG = 0x4;
 const EXEC_WAIT_MS = 1000;
@@ -89,7 +90,7 @@ export async function readProcMemory(pid: number, name: "environ" | "cmdline" | 
     if (isHidden(error)) return undefined;
     throw error;
   } finally {
-    if (fd !== undefined) await closeFile(fd);
+    if (fd !== undefined) closeSync(fd);
   }
 }
 
