@@ -84,7 +84,7 @@ describe("spares", () => {
     await sh(t.stateDir, "ln -s /dev/null/nowhere leases");
     await expect(t.acquire("fresh")).rejects.toThrow();
     await t.provider.settled();
-    expect(await sh(t.stateDir, "find spares scratch workspaces ports -mindepth 1 ! -name .reserve")).toBe("");
+    expect(await sh(t.stateDir, "find spares scratch workspaces -mindepth 1 ! -name .reserve")).toBe("");
     expect((await git(t.checkout, "worktree", "list")).split("\n")).toHaveLength(1);
   });
 

@@ -32,7 +32,6 @@ interface Plan {
 interface Source {
   site: Site;
   fill(): Promise<{ tree: Tree; method: GitData["method"] }>;
-  /** For a spare, whose own record is what recovery follows until the lease has one. */
   claim?: Claim;
 }
 
@@ -133,12 +132,13 @@ async function build(
     const [{ tree, method }] = await allFinished([fill(), site.kind === "worktree" && ensureBranch(request, start)]);
     return { method, submodules: await attachTree(request, tree, blueprint, branch) };
   };
+  await claim?.withdraw();
   // Record first: if we die after this line, reconcile has something to follow.
-  await (claim ? claim.withdraw() : held.save(lease));
+  await held.save(lease);
   const [{ method, submodules }, ports] = await allFinished([
     make(),
     claimPorts(request, site.id),
-    claim && held.save(lease).then(() => claim.dropRecord()),
+    claim?.dropRecord(),
   ]);
   const shape = shapeOf(request);
   const isRecyclable =

@@ -68,7 +68,7 @@ export class Claim {
     return undefined;
   }
 
-  /** Call before the lease is written or the tree is touched. */
+  /** Call before the lease is written. */
   async withdraw(): Promise<void> {
     const { services } = this.#job;
     const spare = { ...this.spare, isReady: false, isClaimed: true };
@@ -77,7 +77,7 @@ export class Claim {
     endWatch(services, spare.site.id);
   }
 
-  /** Brings the tree to the lease's path and commit. */
+  /** Call once the lease is written: brings the tree to the lease's path and commit. */
   async take(move: Move, blueprint: Blueprint): Promise<Tree> {
     const { spare } = this;
     const tree = { ...treeOf(spare), dir: spare.site.dir };

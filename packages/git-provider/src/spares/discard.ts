@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { type Env, LEASE_ENV, messageOf } from "@treelease/resource-contract";
 import { removeTree, stopStrays, tryLock, unlessMissing } from "@treelease/system";
 import { runTeardown } from "../cleanup/teardown.js";
-import { releasePorts } from "../furnish/ports.js";
 import type { Services } from "../services.js";
 import { spareBytesOnDisk } from "../site/room.js";
 import { eraseSite, findRoots, isSiteMounted } from "../site/site.js";
@@ -26,7 +25,6 @@ export async function discardSpare(services: Services, { spare, lock }: HeldSpar
       await runTeardown(site, policy, { [LEASE_ENV.marker]: site.id, [LEASE_ENV.dir]: site.dir }, { hostEnv });
     await stopStrays({ marker: site.id });
     await eraseSite(services, site);
-    if (spare.isClaimed) await releasePorts(services, site.id, undefined);
     await services.spares.remove(idOf(spare), { durable: false });
   } catch (error) {
     services.emit({ type: "spare_failed", checkout: site.checkout, message: messageOf(error) });
