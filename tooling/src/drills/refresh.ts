@@ -6,12 +6,7 @@ import { createGitServer, createTestPool, type Files, OTHER_USER, runAsUser } fr
 import { createReferenceSource } from "@treelease/reference-source";
 import { formatBytes } from "@treelease/resource-contract";
 import { digestOf } from "@treelease/system";
-
-export interface RefreshDrillOptions {
-  rounds: number;
-  seed: number;
-  log?: ((line: string) => void) | undefined;
-}
+import type { DrillOptions } from "./drill.js";
 
 export interface RefreshDrillCounts {
   refreshes: number;
@@ -31,7 +26,7 @@ const MAX_GROWTH_BYTES = 4 * 2 ** 20;
  * Refreshes one source again and again as a user other than root, who cannot remove a quota group, and checks that
  * each revision is whole and that neither space nor groups pile up. It needs root, to make the pool.
  */
-export async function runRefreshDrill({ rounds, seed, log }: RefreshDrillOptions): Promise<RefreshDrillCounts> {
+export async function runRefreshDrill({ rounds, seed, log }: DrillOptions): Promise<RefreshDrillCounts> {
   await using volume = await createTestPool({ owner: OTHER_USER, ceilingBytes: 2 ** 28, perRootBytes: 2 ** 25 });
   const input = { path: volume.path, stateDir: volume.stateDir, rounds, seed };
   const body = `return (await import(${JSON.stringify(new URL("../../dist/drills/refresh.js", import.meta.url))})).refreshAsOwner(input)`;
@@ -50,7 +45,7 @@ export async function runRefreshDrill({ rounds, seed, log }: RefreshDrillOptions
 
 /** The part that runs as the pool's owner. */
 export async function refreshAsOwner(
-  input: RefreshDrillOptions & { path: string; stateDir: string },
+  input: DrillOptions & { path: string; stateDir: string },
 ): Promise<RefreshDrillCounts> {
   const { stateDir, rounds, seed } = input;
   const pick = (range: number, ...what: unknown[]): number => Number.parseInt(digestOf([seed, what], 8), 16) % range;
