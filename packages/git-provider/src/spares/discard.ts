@@ -7,6 +7,7 @@ import type { Services } from "../services.js";
 import { spareBytesOnDisk } from "../site/room.js";
 import { eraseSite, findRoots, isSiteMounted } from "../site/site.js";
 import { type HeldSpare, idOf, isUsable, type Spare, saveSpare, tryHoldSpare } from "./store.js";
+import { endSpentWatches, endWatch } from "./witness.js";
 
 /** How many scopes and kinds of one repository keep spares at a time. */
 const MAX_SLOTS = 8;
@@ -14,6 +15,7 @@ const MAX_SLOTS = 8;
 /** Deletes a spare and lets go of it. On a failure it stays as debris, for a later pass. */
 export async function discardSpare(services: Services, { spare, lock }: HeldSpare, hostEnv: Env = {}): Promise<void> {
   const { site, policy } = spare;
+  endWatch(services, site.id);
   try {
     if (!(await isSiteMounted(services, site))) return;
     // On a full disk the write may fail, and the tree must go all the same.
@@ -54,6 +56,7 @@ export async function tidySpares(services: Services, hostEnv: Env | undefined): 
   await discardSpares(services, isUnwanted, hostEnv);
   for (const { path, error } of damaged) if (error.reason === "record_damaged") await rm(path, { force: true });
   await clearOwnerlessScratch(services);
+  endSpentWatches(services);
 }
 
 /** Each scope keeps its own spares, so many scopes would fill the disk with them. The longest unused go. */
