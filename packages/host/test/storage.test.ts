@@ -44,6 +44,22 @@ describe("without a pool", () => {
     expect([existsSync(dir), await host.list()]).toEqual([false, []]);
   });
 
+  it("voids an approval when a workspace that git cannot read changes", async () => {
+    const host = await (await setUp({ onUnsaved: "keep" })).start();
+    const dir = await host.withWorkspace({}, ({ dir }) => writeFile(join(dir, ".git"), "lost").then(() => dir));
+    const [seen] = await host.review.list(operator);
+    await host.review.dismiss({ ...operator, id: seen.id });
+    expect(await host.review.list(operator)).toEqual([]);
+    await writeFile(join(dir, "notes"), "later");
+    await expect(host.review.apply({ ...operator, ...seen, effect: "discard" })).rejects.toMatchObject({
+      reason: "evidence_changed",
+    });
+    const [current] = await host.review.list(operator);
+    expect([current.reopened, existsSync(join(dir, "notes"))]).toEqual([true, true]);
+    await host.review.apply({ ...operator, ...current, effect: "discard" });
+    expect(existsSync(dir)).toBe(false);
+  });
+
   it("reviews rescues, and discards only the one approved", async () => {
     const host = await (await setUp()).start();
     for (const text of ["a", "b"]) await host.withWorkspace({}, ({ dir }) => writeFile(join(dir, "f"), text));

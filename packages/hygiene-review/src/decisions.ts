@@ -26,6 +26,12 @@ export async function saveDecision(store: RecordStore<Decision>, id: string, dec
   await store.write(id, decision);
 }
 
+/** The decision that a list applies. None hides work that could not be looked at just now. */
+export function decisionOn(sighting: Sighting, decisions: ReadonlyMap<string, Decision>): Decision | undefined {
+  const decision = decisions.get(sighting.id);
+  return sighting.subject.asOf !== undefined && decision?.fingerprint === sighting.fingerprint ? undefined : decision;
+}
+
 export function toFinding(sighting: Sighting, decision: Decision | undefined, nowMs: number): Finding {
   const { id: _subjectId, evidence: _evidence, ...shown } = sighting.subject;
   const isCurrent = decision?.fingerprint === sighting.fingerprint;

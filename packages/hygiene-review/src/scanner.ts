@@ -83,6 +83,18 @@ export class Scanner {
   }
 }
 
+/** The finding as of now, where its source gave what it last saw. If looking fails, it keeps its `asOf`. */
+export async function lookAgain(sighting: Sighting, request: SourceRequest): Promise<Sighting> {
+  const { source, subject } = sighting;
+  if (subject.asOf === undefined) return sighting;
+  try {
+    return await source.withSubject(subject, request, async (held) => sight(source, held.subject));
+  } catch {
+    throwIfAborted(request.signal);
+    return sighting;
+  }
+}
+
 export function sight(source: FindingSource, subject: Subject): Sighting {
   const id = digestOf([source.name, subject.id], ID_LENGTH);
   return { id, fingerprint: digestOf([id, subject.kind, subject.evidence]), source, subject };

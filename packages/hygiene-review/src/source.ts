@@ -40,6 +40,8 @@ export interface Subject {
   since: string;
   /** Changes whenever the work does, and never with the mere passing of time. */
   evidence: string;
+  /** Set when the work was not looked at just now: the time, in ISO 8601, since which it may have changed unseen. */
+  asOf?: string | undefined;
   effects: readonly Effect[];
   dir?: string | undefined;
   /** Without one, only the operator sees it. */
@@ -75,6 +77,7 @@ export interface ScanRequest extends SourceRequest {
 export interface FindingSource {
   /** Part of every finding's id, so it must not change. */
   readonly name: string;
+  /** Where looking is costly, it may give what it last saw, with `asOf`. Review looks again through `withSubject`. */
   scan(request: ScanRequest): Promise<readonly Subject[]>;
   /** Takes the source's own lock and looks again. Throws if the subject is gone, or is live again. */
   withSubject<T>(

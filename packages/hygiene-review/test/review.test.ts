@@ -95,6 +95,30 @@ describe("dismissing and snoozing", () => {
     expect(await find("one-a")).toMatchObject({ id, reopened: true });
   });
 
+  test.each([50, 51])("hides and discards nothing on old evidence, among %i remembered subjects", async (count) => {
+    const files = Object.fromEntries(Array.from({ length: count }, (_, index) => [`one-${index}/work`, "first"]));
+    const { source, stateDir, dir, world } = await setUp(files);
+    const asOf = new Date(START).toISOString();
+    const remembered = (await source.scan(operator)).map((subject) => ({ ...subject, asOf }));
+    const review = createHygieneReview({ stateDir, sources: [{ ...source, scan: async () => remembered }] });
+    const [edited, twin, unseen, other] = await review.list(operator);
+    expect(other.asOf).toBe(count > 50 ? asOf : undefined);
+
+    await writeFiles(dir, { [`${unseen.ref}/work`]: "before the dismissal" });
+    for (const { id } of [edited, twin, unseen]) await review.dismiss({ ...operator, id });
+    await writeFiles(dir, { [`${edited.ref}/work`]: "second", [`${other.ref}/work`]: "second" });
+    const listed = await review.list(operator);
+    expect(listed.filter(({ reopened }) => reopened).map(({ id }) => id)).toEqual([edited.id, unseen.id]);
+    expect(listed).toHaveLength(count - 1);
+    const approval = { ...operator, id: other.id, fingerprint: other.fingerprint };
+    for (const refused of [() => review.dismiss(approval), () => review.apply({ ...approval, effect: "discard" })]) {
+      await expect(refused()).rejects.toMatchObject({ reason: "evidence_changed" });
+    }
+
+    world.beforeLock = () => Promise.reject(new Error("busy"));
+    expect((await review.list(operator)).find(({ id }) => id === twin.id)).toMatchObject({ asOf, status: "open" });
+  });
+
   test("a snooze ends on time, or sooner on new evidence", async () => {
     const { review, world, dir, approve, refs } = await setUp();
     for (const ref of ["one-a", "one-b"]) await review.snooze({ ...(await approve(ref)), seconds: 60 });

@@ -15,6 +15,7 @@ export { type DiskSpace, diskSpaceAt, listMounts, type Mount, mountOf, mountsIns
 export { isInside, pathExists } from "./files/paths.js";
 export { assertNoMountInside, removeTree } from "./files/remove-tree.js";
 export { findTouched, isTouched, writeStamp } from "./files/touched.js";
+export { digestOfTree } from "./files/tree-digest.js";
 export { assertSupportedPlatform, type Libc, libc } from "./libc.js";
 export { acquireLock, type HeldLock, type LockOptions, tryLock, withLock } from "./lock.js";
 export {

@@ -1,40 +1,37 @@
-import type { DamagedInfo, HeldWorkspace, LeaseInfo, RescueInfo } from "@treelease/git-provider";
+import type { DamagedInfo, LeaseInfo, RescueInfo } from "@treelease/git-provider";
 import type { FindingSource, Subject } from "@treelease/hygiene-review";
-import { digestOf, mapConcurrently } from "@treelease/system";
+import { digestOf, digestOfTree, mapConcurrently } from "@treelease/system";
 import type { HostContext } from "../context.js";
 import { notFound } from "../prefix.js";
 import { GIT } from "../providers/registry.js";
 
-/** A longer list shows each workspace as reconcile last inspected it. An effect always looks again. */
-const MAX_INSPECTED = 50;
-
 /** The git provider's workspaces that are due for removal and still there. Only the operator sees them. */
 export function workspaceFindings(host: HostContext): FindingSource {
-  async function hold<T>(lease: LeaseInfo, use: (held: HeldWorkspace) => Promise<T>): Promise<T> {
-    const judge = lease.statusId === host.judge.statusId ? host.judge : undefined;
-    const git = await host.providers.git.get();
-    return git.withFinished(lease.ref, { judge, hostEnv: host.bindings.hostEnvFor(GIT) }, use);
-  }
   return {
     name: "workspaces",
-    async scan({ authority, only }) {
+    async scan({ authority, only, signal }) {
       if (authority !== "operator") return [];
       const { leases, damaged } = await (await host.providers.git.get()).list();
       const waiting = leases.filter(
         ({ id, kept, state }) => (kept || state === "cleanup_failed") && (only ?? id) === id,
       );
-      const inspect = (lease: LeaseInfo) => hold(lease, async (held) => held.lease).catch(() => lease);
-      const inspected = waiting.length > MAX_INSPECTED ? waiting : await mapConcurrently(waiting, 4, inspect);
-      return [...inspected.map(subjectOfLease), ...damaged.map((record) => subjectOfDamage(host, record))];
+      const subjects = await mapConcurrently(waiting, 4, async (lease) => ({
+        ...(await subjectOfLease(lease, signal)),
+        atStake: lease.unsaved ? `${lease.unsaved.detail}, when last inspected` : "not inspected",
+        asOf: lease.unsaved?.inspectedAt ?? lease.createdAt,
+      }));
+      return [...subjects, ...damaged.map((record) => subjectOfDamage(host, record))];
     },
-    async withSubject({ id, ref }, _request, use) {
-      const lease = await (await host.providers.git.get()).get(ref);
+    async withSubject({ id, ref }, { signal }, use) {
+      const git = await host.providers.git.get();
+      const lease = await git.get(ref);
       if (!lease) throw notFound("lease", ref, "treelease review list");
-      return hold(lease, (held) => {
+      const judge = lease.statusId === host.judge.statusId ? host.judge : undefined;
+      return git.withFinished(ref, { judge, hostEnv: host.bindings.hostEnvFor(GIT) }, async (held) => {
         // A ref comes back when its owner acquires again; an id never does.
         if (held.lease.id !== id) throw notFound("lease", ref, "treelease review list");
         return use({
-          subject: subjectOfLease(held.lease),
+          subject: await subjectOfLease(held.lease, signal),
           users: held.users,
           export: (toDir) => held.export(toDir),
           discard: () => held.discard(),
@@ -64,10 +61,12 @@ export function rescueFindings(host: HostContext): FindingSource {
   };
 }
 
-function subjectOfLease(lease: LeaseInfo): Subject {
+async function subjectOfLease(lease: LeaseInfo, signal: AbortSignal | undefined): Promise<Subject> {
   const { id, ref, dir, mode, owner, state, unsaved } = lease;
   const hasFailed = state === "cleanup_failed";
   const why = `${hasFailed ? "could not be removed" : "is kept"}: ${lease.detail ?? lease.reason}`;
+  // Where git cannot say what is work, everything may be, and the inspector's fingerprint covers only its reason.
+  const content = unsaved?.state === "unknown" ? await digestOfTree(dir, signal) : undefined;
   return {
     ...{ id, ref, dir },
     kind: hasFailed ? "cleanup_failed" : "kept_workspace",
@@ -75,7 +74,7 @@ function subjectOfLease(lease: LeaseInfo): Subject {
     atStake: unsaved?.detail ?? "not inspected",
     bytes: unsaved?.bytes ?? 0,
     since: lease.createdAt,
-    evidence: digestOf([hasFailed, unsaved?.state, unsaved?.fingerprint]),
+    evidence: digestOf([hasFailed, unsaved?.state, unsaved?.fingerprint, content]),
     effects: ["keep", "export", "discard", "retry"],
   };
 }

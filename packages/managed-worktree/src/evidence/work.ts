@@ -1,9 +1,7 @@
-import { createHash } from "node:crypto";
 import { readdir } from "node:fs/promises";
 import { flushVolume, mayHoldSubvolumes, type Pool, readStamp } from "@treelease/btrfs-pool";
 import { describeInspection, type Inspection, inspect } from "@treelease/git";
-import { baselineEnv } from "@treelease/resource-contract";
-import { digestOf, runProcess } from "@treelease/system";
+import { digestOf, digestOfTree } from "@treelease/system";
 import type { Context } from "../context.js";
 import { ROOT_ENTRIES, TREE, workTreeOf } from "../layout.js";
 
@@ -65,7 +63,8 @@ export async function observe(
   const allocatedBytes = (await pool.inspect(target.root))?.ownBytes ?? 0;
   const isBlind = stamp !== undefined && (await mayHoldSubvolumes(target.root));
   const isUnknown = inspection.state === "unknown";
-  const work = summarise(inspection, isUnknown && isBlind ? await stampByWalking(target.root) : stamp, allocatedBytes);
+  const evidence = isUnknown && isBlind ? await digestOfTree(target.root, signal) : stamp;
+  const work = summarise(inspection, evidence, allocatedBytes);
   // The cause of an unknown state may lie outside the subvolume, and pass.
   return { work: isUnknown || isBlind ? work : { ...work, stamp }, inspection };
 }
@@ -82,14 +81,6 @@ export function unknownWork(reason: string): Work {
 async function stampOf({ settings }: Context, root: string): Promise<string | undefined> {
   const stamp = await readStamp(root);
   return stamp && stamp + (settings.disposable ? digestOf(settings.disposable) : "");
-}
-
-/** The slow way, which sees into nested subvolumes: the change time of every file. */
-async function stampByWalking(root: string): Promise<string> {
-  const hash = createHash("sha256");
-  const onStdout = (chunk: Buffer): unknown => hash.update(chunk);
-  await runProcess("find", [root, "-printf", "%i %s %C@\\n"], { env: baselineEnv(), onStdout });
-  return hash.digest("hex");
 }
 
 async function inspectRoot({ settings }: Context, { root, commit }: Target, signal?: AbortSignal): Promise<Inspection> {
