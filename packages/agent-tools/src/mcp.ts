@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { setFlagsFromString } from "node:v8";
 import type { ServerContext, StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import type { SourceProgress } from "@treelease/reference-source";
 import { formatBytes } from "@treelease/resource-contract";
@@ -9,6 +10,9 @@ import { WORKER_GUIDANCE } from "./guidance.js";
 /** Serves the tools to one client, under one authority. Resolves when the client has gone and its calls have ended. */
 export async function serveMcp(options: McpOptions): Promise<void> {
   const { authority, worker, projectDir, signal } = options;
+  // On its own stdio the process is only this server, which runs beside every agent. Its garbage is small and
+  // short-lived, yet V8 would grow the young generation to 32 MB or more for it.
+  if (!options.input) setFlagsFromString("--semi-space-growth-factor=1");
   const [{ McpServer }, { serveStdio, StdioServerTransport }, manifest] = await Promise.all([
     import("@modelcontextprotocol/server"),
     import("@modelcontextprotocol/server/stdio"),
