@@ -1,7 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { openPool, type Pool } from "@treelease/btrfs-pool";
 import { createGitServer, createTestPool, type GitServer, git, sh } from "@treelease/fixtures";
 import { createHost, type Host } from "@treelease/host";
 import { formatBytes } from "@treelease/resource-contract";
@@ -10,10 +13,10 @@ import { addWorktree, measurePlainGit } from "../baselines.js";
 import { CLI } from "../cli-path.js";
 import { measure, measureCall, type Timing } from "../measure.js";
 import { alone, faster, figure, ms, peakMemory, type Row, relative } from "../report.js";
-import { allocatedBytes } from "../snapshot-source.js";
 import { firstStatus, type Subject } from "../subject.js";
 
 const authority = { tenant: "default", principal: "bench" };
+const SPACE_ROUNDS = 5;
 
 /** From a git server on loopback. Baselines: `git clone --depth 1` onto the same file system, and `git worktree add`. */
 export async function* reference(subject: Subject): AsyncGenerator<Row> {
@@ -27,6 +30,7 @@ export async function* reference(subject: Subject): AsyncGenerator<Row> {
       reference: { allowOrigins: [server.origin] },
     };
     await using host = await createHost(config);
+    const pool = await openPool(volume);
     let url = await serve(server, subject);
     const get = (from = host) => from.reference.get({ authority, url });
 
@@ -38,9 +42,9 @@ export async function* reference(subject: Subject): AsyncGenerator<Row> {
       },
       after: (dir) => removeTree(dir, { within: volume.path }),
     });
-    const empty = await allocatedBytes(host);
+    const empty = await settledBytes(pool);
     const first = await measure(rounds, { before: async () => (url = await serve(server, subject)), run: get });
-    const treeBytes = ((await allocatedBytes(host)) - empty) / rounds;
+    const treeBytes = ((await settledBytes(pool)) - empty) / rounds;
     yield relative("First acquisition of a source", first.total, clone.total);
 
     const requests = server.count();
@@ -48,9 +52,8 @@ export async function* reference(subject: Subject): AsyncGenerator<Row> {
     yield alone(`A repeated request (${server.count() - requests} connections)`, repeated);
 
     await using eager = await createHost({ ...config, reference: { ...config.reference, refreshCooldownSeconds: 0 } });
-    const before = await allocatedBytes(host);
     const refresh = await measure(subject.rounds, { before: () => subject.advance(10), run: () => get(eager) });
-    const grown = ((await allocatedBytes(host)) - before) / subject.rounds;
+    const grown = await measureRefreshBytes(subject, { host: eager, pool, url });
     yield faster("Refreshing ten files, against cloning again", refresh.total, clone.total);
     yield figure(
       "Space for that refresh",
@@ -59,7 +62,7 @@ export async function* reference(subject: Subject): AsyncGenerator<Row> {
       `${((grown / treeBytes) * 100).toFixed(2)}%`,
     );
 
-    yield* worktrees(subject, host, url);
+    yield* worktrees(subject, { host, pool, url });
     yield peakMemory().with(0, "Peak memory of this process, which is also the git server") as Row;
     yield* overMcp(subject, server, { config, url, inProcess: repeated });
   } finally {
@@ -67,16 +70,52 @@ export async function* reference(subject: Subject): AsyncGenerator<Row> {
   }
 }
 
-async function* worktrees(subject: Subject, host: Host, url: string): AsyncGenerator<Row> {
+interface Cache {
+  host: Host;
+  pool: Pool;
+  url: string;
+}
+
+/** The median. A reader stands in each replaced tree, so nothing that a refresh frees is set against what it writes. */
+async function measureRefreshBytes(subject: Subject, { host, pool, url }: Cache): Promise<number> {
+  const readers = [];
+  const samples: number[] = [];
+  try {
+    const { dir } = await host.reference.get({ authority, url });
+    await host.reference.reconcile();
+    for (let before = await settledBytes(pool); samples.length < SPACE_ROUNDS; ) {
+      const reader = spawn("cat", { cwd: dir });
+      readers.push(reader);
+      await once(reader, "spawn");
+      await subject.advance(10);
+      await host.reference.get({ authority, url });
+      const after = await settledBytes(pool);
+      samples.push(after - before);
+      before = after;
+    }
+  } finally {
+    await Promise.all(readers.map((reader) => reader.kill() && once(reader, "exit")));
+  }
+  await host.reference.reconcile();
+  return samples.sort((a, b) => a - b)[Math.floor(SPACE_ROUNDS / 2)] ?? Number.NaN;
+}
+
+/** What is allocated once writes have landed and the kernel has cleaned deleted trees away. */
+async function settledBytes(pool: Pool): Promise<number> {
+  while ((await pool.reclaim()).timedOut);
+  return (await pool.status()).usedBytes;
+}
+
+async function* worktrees(subject: Subject, { host, pool, url }: Cache): AsyncGenerator<Row> {
   const plain = await measurePlainGit(subject, addWorktree);
-  const before = await allocatedBytes(host);
+  const before = await settledBytes(pool);
   const ours = await measure(subject.rounds, {
     run: () => host.worktrees.create({ authority, url }),
     next: ({ dir }) => firstStatus(dir),
   });
   yield faster("Creating a managed worktree", ours.first, plain.first);
   yield faster("Creating a managed worktree, through the first status", ours.total, plain.total);
-  yield figure("Space for a managed worktree", formatBytes(((await allocatedBytes(host)) - before) / subject.rounds));
+  yield figure("Space for a managed worktree", formatBytes(((await settledBytes(pool)) - before) / subject.rounds));
 }
 
 /** `treelease mcp` is a host in a process of its own, so its memory is the host's alone. */
