@@ -42,6 +42,19 @@ describe.skipIf(!(await canTestPool()))("a managed worktree", () => {
     }
   });
 
+  test("takes the short id of a cached commit, but not of another principal's private one", async () => {
+    const { create, reference, authority, privateRepository } = world.begin();
+    const { url } = await privateRepository();
+    const { commit } = await reference.get({ authority, url });
+    const short = commit.slice(0, 12);
+    expect(await create({ url, commit: short })).toMatchObject({ commit });
+    const other = { ...authority, principal: "other" };
+    await reference.grants.add({ ...other, prefix: url, credential: "forge" });
+    await expect(create({ authority: other, url, commit: short })).rejects.toMatchObject({
+      reason: "no_such_revision",
+    });
+  });
+
   test("of an npm package takes the commit that its source reported, and no other", async () => {
     const registry = await createNpmRegistry();
     onTestFinished(() => registry.close());

@@ -1,6 +1,7 @@
 import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
 import { withLock } from "@treelease/system";
 import { parseAuthority } from "./access/authority.js";
+import { hasReason } from "./access/contact.js";
 import { isObjectId, parseRevision } from "./access/revision.js";
 import { parseRepositoryUrl } from "./access/url.js";
 import { obtainCached } from "./acquisition/obtain.js";
@@ -21,7 +22,7 @@ export async function withRoot<T>(
   const { signal, authority } = request;
   // It goes round again only when a refresh has come between finding the root and locking it.
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const located = (await findAtCommit(context, request)) ?? (await locate(context, request));
+    const located = await locateRoot(context, request);
     const { id, folder, commit } = located.record;
     try {
       const options = { shared: true, signal, what: "this source's publication" };
@@ -47,17 +48,27 @@ export async function withRoot<T>(
   });
 }
 
-/** A cached branch or tag that stands at the wanted commit. */
-async function findAtCommit(context: Context, request: SourceRequest): Promise<Located | undefined> {
-  const commit = parseRevision(request.rev);
-  if (!isObjectId(commit) || isPackageSpec(request.url)) return undefined;
+async function locateRoot(context: Context, request: SourceRequest): Promise<Located> {
+  const rev = parseRevision(request.rev);
+  if (isPackageSpec(request.url)) return locate(context, request);
+  if (isObjectId(rev)) return (await findAtCommit(context, request, rev)) ?? locate(context, request);
+  return locate(context, request).catch(async (error: unknown) => {
+    // No server resolves a short id, but the one that a result has just shown is in the cache. As in git, a ref goes first.
+    const isShortId = hasReason(error, "no_such_revision") && /^[0-9a-f]{12,}$/.test(rev);
+    return (isShortId && (await findAtCommit(context, request, rev))) || Promise.reject(error);
+  });
+}
+
+/** A cached source whose commit starts so. */
+async function findAtCommit(context: Context, request: SourceRequest, start: string): Promise<Located | undefined> {
   const { url } = parseRepositoryUrl(request.url);
   const asker = { ...request, authority: parseAuthority(request.authority) };
-  for (const record of await context.catalog.list()) {
-    if (record.url !== url || record.commit !== commit) continue;
+  const records = (await context.catalog.list()).filter((at) => at.url === url && at.commit.startsWith(start));
+  if (new Set(records.map(({ commit }) => commit)).size > 1) return undefined;
+  for (const record of records) {
     // Whatever keeps this one from serving, the request for the commit itself reports.
     const cached = await obtainCached(context, asker, record).catch(() => throwIfAborted(request.signal));
-    if (cached && cached.record.commit === commit) return cached;
+    if (cached && cached.record.commit === record.commit) return cached;
     if (cached) await cached.release();
   }
   return undefined;

@@ -5,6 +5,8 @@ import { canTestPool, git, sh, tempDir } from "@treelease/fixtures";
 import { describe, expect, it, vi } from "vitest";
 import { alice, bob, MiB, read, standIn, usePool } from "./harness.js";
 
+const UNUSABLE = { reason: "revision_unusable", permanent: true };
+
 describe.skipIf(!(await canTestPool()))("getting source", () => {
   const setUp = usePool();
 
@@ -45,6 +47,8 @@ describe.skipIf(!(await canTestPool()))("getting source", () => {
     const get = (rev) => reference.get({ authority: alice, url: repository.url, rev });
     expect([(await get("main")).commit, (await get("v1")).commit]).toEqual([two, one]);
     expect(await read((await get(one.toUpperCase())).dir)).toBe("one");
+    await repository.git("update-ref", "refs/pull/7/head", one);
+    expect((await get("pull/7/head")).commit).toBe(one);
 
     await repository.git("tag", "-f", "-a", "-m", "Moved", "v1");
     await repository.git("reset", "--hard", one);
@@ -65,6 +69,9 @@ describe.skipIf(!(await canTestPool()))("getting source", () => {
     await repository.git("tag", "tree", "HEAD^{tree}");
     const request = { authority: alice, url: repository.url };
     await expect(reference.get({ ...request, rev: "tree" })).rejects.toThrow(/not a commit/);
+    await repository.git("tag", "-a", "-m", "Release", "v1");
+    const tagId = await repository.git("rev-parse", "v1");
+    await expect(reference.get({ ...request, rev: tagId })).rejects.toThrow(`the tag ${tagId}, not a commit`);
     expect(await roots("staging")).toEqual([]);
     expect((await reference.get(request)).commit).toHaveLength(64);
   });
@@ -239,8 +246,45 @@ describe.skipIf(!(await canTestPool()))("getting source", () => {
     const repository = await server.addRepository("app");
     const entries = `040000 tree $(git rev-parse 'HEAD^{tree}')\\t${name}\\n120000 blob $(git rev-parse HEAD:README.md)\\ttwice\\n`;
     await sh(repository.dir, `git update-ref HEAD $(git commit-tree -m Odd $(printf "${entries}" | git mktree))`);
-    await expect(reference.get({ authority: alice, url: repository.url })).rejects.toThrow(/index-pack failed/);
+    await expect(reference.get({ authority: alice, url: repository.url })).rejects.toMatchObject(UNUSABLE);
     expect(await roots("staging")).toEqual([]);
+  });
+
+  it.each([
+    ["a long name", `100644,$(git rev-parse HEAD:README.md),${"n".repeat(300)}`],
+    ["a long path", `100644,$(git rev-parse HEAD:README.md),${`${"d".repeat(200)}/`.repeat(25)}f`],
+    ["an empty link", "120000,$(git hash-object -w /dev/null),link"],
+  ])("refuses for good a revision with %s", async (_, entry) => {
+    const { server, reference } = await setUp();
+    const { url, dir } = await server.addRepository("app");
+    await sh(
+      dir,
+      `git update-index --add --cacheinfo ${entry}; git update-ref HEAD $(git commit-tree -m Odd $(git write-tree))`,
+    );
+    await expect(reference.get({ authority: alice, url })).rejects.toMatchObject(UNUSABLE);
+  });
+
+  it("converts files as their revision's attributes say, whatever revision came before", async () => {
+    const { server, reference, clock } = await setUp();
+    const files = { "a.bat": "a\n", "d/b": "$Id$\n", "d/c": "c\n", plain: "p\n" };
+    const repository = await server.addRepository("app", { files });
+    await sh(repository.dir, "ln -s /etc/passwd out.bat; git add .; git commit -qm Link");
+    async function refreshed(attributes) {
+      // Only the attributes are staged: git would convert the other files on their way in.
+      await sh(repository.dir, `${attributes}; git add -A '*.gitattributes'; git commit -qm Attributes`);
+      clock.pass(301);
+      const { dir } = await reference.get({ authority: alice, url: repository.url });
+      expect(await read(dir, "out.bat")).toBe("/etc/passwd");
+      return Promise.all(Object.keys(files).map((path) => read(dir, path)));
+    }
+    expect(await refreshed("touch .gitattributes")).toEqual(Object.values(files));
+    const converted = await refreshed(
+      "echo '* eol=crlf' > .gitattributes; printf '* !eol\\nb ident\\nc working-tree-encoding=UTF-16LE' > d/.gitattributes",
+    );
+    expect(converted).toEqual(["a\r\n", expect.stringMatching(/^\$Id: \w+ \$\n$/), "c\0\n\0", "p\r\n"]);
+    const direct = await reference.get({ authority: alice, url: repository.url, rev: "main" });
+    expect(await read(direct.dir, "d/c")).toBe("c\0\n\0");
+    expect(await refreshed("rm .gitattributes d/.gitattributes")).toEqual(Object.values(files));
   });
 
   it("rebuilds a damaged record from the published root, and refuses a newer one", async () => {

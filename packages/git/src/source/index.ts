@@ -1,4 +1,5 @@
 export { checkOutStore, objectTypeInStore, restoreStore } from "./checkout.js";
+export { checkOutAndConvert } from "./conversions.js";
 export { type ChangeVisitor, walkChanges } from "./entries.js";
 export { type GitHttpSettings, readGitHttpSettings } from "./http-settings.js";
 export { indexPack } from "./index-pack.js";

@@ -64,7 +64,6 @@ export function storeContext({ gitDir, treeDir, limitBytes, env, signal }: Sourc
       ["core.fsync", "none"],
       ["core.bigFileThreshold", "32m"],
       ["pack.writeReverseIndex", "false"],
-      ["checkout.workers", "0"],
     ],
   };
 }

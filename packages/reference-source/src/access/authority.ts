@@ -19,8 +19,10 @@ export function isSameAuthority(first: Authority, second: Authority): boolean {
 
 /** One answer for what is missing, what is private and what was revoked: it depends on nothing that is cached. */
 export function notAuthorized(url: string): TreeleaseError {
+  const isPage = /^\w+:\/\/(?:[^/]+\/){3,}(?:tree|blob|commit|pull|releases)\//.test(url);
+  const check = isPage ? "If this is a page's URL, give the repository's, and the revision apart." : "Check the URL.";
   return new TreeleaseError("resource_not_found", `${url} does not exist, or you are not authorized to read it.`, {
-    hint: "Check the URL. A private repository needs a grant (treelease grant add) whose credential can read it.",
+    hint: `${check} A private repository needs a grant (treelease grant add) whose credential can read it.`,
     reason: "not_authorized",
   });
 }

@@ -21,5 +21,7 @@ export function isObjectId(text: unknown): text is string {
 
 /** The refs that a name can mean, in git's own order: a tag goes before a branch. */
 export function refsNamedBy(rev: string): string[] {
-  return rev === DEFAULT_BRANCH || rev.startsWith("refs/") ? [rev] : [`refs/tags/${rev}`, `refs/heads/${rev}`];
+  if (rev === DEFAULT_BRANCH || rev.startsWith("refs/")) return [rev];
+  // Such as `heads/main` or `pull/12/head`.
+  return [...(rev.includes("/") ? [`refs/${rev}`] : []), `refs/tags/${rev}`, `refs/heads/${rev}`];
 }

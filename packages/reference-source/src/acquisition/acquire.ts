@@ -5,6 +5,7 @@ import { type Contact, hasReason } from "../access/contact.js";
 import type { Context } from "../context.js";
 import type { Tip } from "../remote/remote.js";
 import { Budget, noRoom, SizeUnknown } from "../storage/budget.js";
+import { blameRevision } from "../storage/flaws.js";
 import { type Manifest, manifestIn } from "../storage/layout.js";
 import { publishStaging, removeReplaced } from "../storage/publication.js";
 import { recoverStaging, type Site } from "../storage/recovery.js";
@@ -42,7 +43,7 @@ export async function acquire<T>(context: Context, acquisition: Acquisition<T>):
   } catch (error) {
     if (error instanceof PoolFullError) throw noRoom(error.neededBytes);
     if (error instanceof SizeUnknown) throw noRoom(0);
-    throw isOverLimit(error) ? tooLarge(site.pool.perRootBytes) : error;
+    throw isOverLimit(error) ? tooLarge(site.pool.perRootBytes) : blameRevision(error);
   }
 }
 

@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import {
+  checkOutAndConvert,
   checkOutStore,
   indexPack,
   initStore,
@@ -8,17 +9,18 @@ import {
   type SourceStore,
   setShallow,
 } from "@treelease/git";
-import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
+import { throwIfAborted } from "@treelease/resource-contract";
 import { allFinished } from "@treelease/system";
 import type { Running } from "../acquisition/operations.js";
 import type { Context } from "../context.js";
 import type { Remote, Tip } from "../remote/remote.js";
 import type { Budget } from "./budget.js";
+import { notACommit } from "./flaws.js";
 import { type Manifest, manifestIn } from "./layout.js";
 import { disarmLinks } from "./links.js";
 import { vouchForIndex } from "./prepare.js";
 import { rollBack, type Site, stagingStore } from "./recovery.js";
-import { surveyRevision, tooLarge } from "./survey.js";
+import { type Survey, surveyRevision, tooLarge } from "./survey.js";
 
 export interface StagingJob extends Running {
   site: Site;
@@ -56,12 +58,12 @@ export async function stageRevision<T>(
     ]);
     await job.budget.ensure(survey.neededBytes);
     isTreeChanged = true;
-    await checkOutStore(store, { from: base?.commit, to: tip.commit });
+    const links = await checkOut(store, { from: base?.commit, to: tip.commit }, survey);
     const manifest: Manifest = {
       commit: tip.commit,
       fetchedAtMs: context.settings.now(),
       contentBytes: survey.contentBytes,
-      links: [...survey.keptLinks, ...(await disarmLinks(store.treeDir, survey.newLinks))],
+      links,
       ...(await tidyPacks(job, store, base, fetchedBytes)),
     };
     await manifestIn(site.staging).write(manifest);
@@ -124,12 +126,23 @@ async function openStaging(job: StagingJob, store: SourceStore, base: Manifest |
   await initStore(store, job.remote.objectFormat);
 }
 
+/** Returns the links that are plain files in the new tree. */
+async function checkOut(
+  store: SourceStore,
+  { from, to }: { from: string | undefined; to: string },
+  { keptLinks, newLinks, changesAttributes }: Survey,
+): Promise<string[]> {
+  if (from !== undefined && changesAttributes) {
+    await checkOutAndConvert(store, { from, to });
+    return disarmLinks(store.treeDir, [...keptLinks, ...newLinks]);
+  }
+  await checkOutStore(store, { from, to });
+  return [...keptLinks, ...(await disarmLinks(store.treeDir, newLinks))];
+}
+
 async function assertCommit(store: SourceStore, id: string): Promise<void> {
   const type = await objectTypeInStore(store, id);
-  if (type === "commit") return;
-  throw new TreeleaseError("resource_invalid", `The revision is the ${type} ${id}, not a commit.`, {
-    hint: "Give a branch, a tag of a commit, or a commit's id.",
-  });
+  if (type !== "commit") throw notACommit(type, id);
 }
 
 /** Each refresh adds a pack. Now and then they become one again, without the objects of past revisions. */

@@ -10,6 +10,7 @@ export interface Survey extends Pick<Manifest, "contentBytes"> {
   newLinks: string[];
   /** The disarmed links that it leaves alone. */
   keptLinks: string[];
+  changesAttributes: boolean;
 }
 
 interface SurveyRequest {
@@ -34,6 +35,7 @@ export async function surveyRevision(
 ): Promise<Survey> {
   let contentBytes = base?.contentBytes ?? 0;
   let [indexBytes, addedEntries, addedBytes, linkPathBytes] = [0, 0, 0, 0];
+  let changesAttributes = false;
   const newLinks: string[] = [];
   const keptLinks = new Set(base?.links);
   const visitor: ChangeVisitor = {
@@ -43,6 +45,7 @@ export async function surveyRevision(
       indexBytes = entries * INDEX_ENTRY_BYTES + pathBytes;
     },
     entry(sign, path, isLink) {
+      changesAttributes ||= path === ".gitattributes" || path.endsWith("/.gitattributes");
       if (sign < 0) return void keptLinks.delete(path);
       addedEntries++;
       if (!isLink) return;
@@ -60,7 +63,7 @@ export async function surveyRevision(
   await walkChanges(store, { from: base?.commit, to: commit }, visitor);
   if (contentBytes + packBytes > store.limitBytes) throw tooLarge(store.limitBytes);
   const neededBytes = addedBytes + addedEntries * ENTRY_BYTES + indexBytes;
-  return { contentBytes, neededBytes, newLinks, keptLinks: [...keptLinks] };
+  return { contentBytes, neededBytes, newLinks, keptLinks: [...keptLinks], changesAttributes };
 }
 
 export function tooLarge(limitBytes: number): TreeleaseError {
