@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { isTreeleaseError } from "@treelease/resource-contract";
-import { RecordStore } from "@treelease/system";
+import { RecordStore, unlessDamaged } from "@treelease/system";
 import type { Finding, FindingStatus } from "./api.js";
 import type { Sighting } from "./scanner.js";
 import type { Reviewer } from "./source.js";
@@ -20,9 +19,7 @@ export function openDecisions(stateDir: string): RecordStore<Decision> {
 
 export async function saveDecision(store: RecordStore<Decision>, id: string, decision: Decision): Promise<void> {
   // A damaged decision is worth nothing and is replaced. One from a newer release is left alone.
-  await store.read(id).catch((error: unknown) => {
-    if (!isTreeleaseError(error) || error.reason !== "record_damaged") throw error;
-  });
+  await unlessDamaged(store.read(id));
   await store.write(id, decision);
 }
 

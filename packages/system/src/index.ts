@@ -1,5 +1,6 @@
 export { type BatchRun, Coalescer } from "./coalescer.js";
 export { allFinished, mapConcurrently, mapInSlices, sleep, untilAborted } from "./concurrency.js";
+export { unlessDamaged } from "./damaged.js";
 export { digestOf, digestOfFile, randomId } from "./digest.js";
 export { hasErrno, unlessMissing } from "./errno.js";
 export { hasOwnAttributes } from "./files/attributes.js";

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { isTreeleaseError, TreeleaseError } from "@treelease/resource-contract";
+import { TreeleaseError } from "@treelease/resource-contract";
+import { unlessDamaged } from "@treelease/system";
 import { noSuchWorktree, revokedAmong, withAccess } from "../access.js";
 import type { Context } from "../context.js";
 import { observeNow } from "../evidence/work.js";
@@ -25,7 +26,7 @@ export async function withSubject<T>(
   const review = async (held: Held, record?: WorktreeRecord) => use(await examine(context, held, record, request));
   if (authority !== "operator") return withAccess(context, { authority, id, signal, offline: true }, review);
   if (!isWorktreeId(id)) throw noSuchWorktree(id);
-  return context.ledger.withLock(id, signal, async (held) => review(held, await held.read().catch(unlessDamaged)));
+  return context.ledger.withLock(id, signal, async (held) => review(held, await unlessDamaged(held.read())));
 }
 
 async function examine(
@@ -64,8 +65,4 @@ async function examine(
     retry: async () => record && cleanUp(context, held, await held.write({ ...record, isKept: undefined }), signal),
     keep: async () => record && held.write({ ...record, isKept: true }),
   };
-}
-
-function unlessDamaged(error: unknown): undefined {
-  if (!isTreeleaseError(error) || error.reason !== "record_damaged") throw error;
 }

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { RecordStore } from "@treelease/system";
+import { RecordStore, unlessDamaged } from "@treelease/system";
 import type { RepositoryKey, SourceKey } from "../catalog/key.js";
-import { unlessDamaged } from "../catalog/sources.js";
 import { admits } from "../network/guard.js";
 import type { Settings } from "../settings.js";
 import { withFields } from "../shape.js";

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { isTreeleaseError } from "@treelease/resource-contract";
-import { RecordStore } from "@treelease/system";
+import { RecordStore, unlessDamaged } from "@treelease/system";
 import type { SourceResult } from "../api.js";
 import { withFields } from "../shape.js";
 import type { SourceKey } from "./key.js";
@@ -44,15 +43,5 @@ export class SourceCatalog {
 
   async list(): Promise<SourceRecord[]> {
     return [...(await this.#records.list({ cached: true })).records.values()];
-  }
-}
-
-/** For what can be made again, a damaged record is as good as none. A newer one is still refused. */
-export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (isTreeleaseError(error) && error.reason === "record_damaged") return undefined;
-    throw error;
   }
 }

@@ -1,11 +1,10 @@
 import { join } from "node:path";
 import { TreeleaseError } from "@treelease/resource-contract";
-import { digestOf, RecordStore } from "@treelease/system";
+import { digestOf, RecordStore, unlessDamaged } from "@treelease/system";
 import { parseRepositoryUrl } from "../access/url.js";
 import { obtain } from "../acquisition/obtain.js";
 import { tell } from "../acquisition/operations.js";
 import type { SourceRequest } from "../api.js";
-import { unlessDamaged } from "../catalog/sources.js";
 import type { Context } from "../context.js";
 import type { Located } from "../get.js";
 import { withFields } from "../shape.js";

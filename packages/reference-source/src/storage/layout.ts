@@ -2,8 +2,7 @@ import { readFile } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Pool } from "@treelease/btrfs-pool";
-import { RecordStore, unlessMissing } from "@treelease/system";
-import { unlessDamaged } from "../catalog/sources.js";
+import { RecordStore, unlessDamaged, unlessMissing } from "@treelease/system";
 import { withFields } from "../shape.js";
 
 /**

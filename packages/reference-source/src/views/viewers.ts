@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { digestOf, RecordStore } from "@treelease/system";
+import { digestOf, RecordStore, unlessDamaged } from "@treelease/system";
 import type { Authority } from "../api.js";
-import { unlessDamaged } from "../catalog/sources.js";
 import { withFields } from "../shape.js";
 
 export interface Viewer extends Authority {
