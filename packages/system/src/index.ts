@@ -1,5 +1,6 @@
 export { type BatchRun, Coalescer } from "./coalescer.js";
 export { allFinished, mapConcurrently, mapInSlices, sleep, untilAborted } from "./concurrency.js";
+export { unlessDamaged } from "./damaged.js";
 export { digestOf, digestOfFile, randomId } from "./digest.js";
 export { hasErrno, unlessMissing } from "./errno.js";
 export { hasOwnAttributes } from "./files/attributes.js";
@@ -16,6 +17,7 @@ export { isInside, pathExists } from "./files/paths.js";
 export { assertNoMountInside, removeTree } from "./files/remove-tree.js";
 export { openFile, readSmallFile, writeSmallFile } from "./files/small.js";
 export { findTouched, isTouched, writeStamp } from "./files/touched.js";
+export { digestOfTree } from "./files/tree-digest.js";
 export { versionOf } from "./files/version.js";
 export { type TreeWatch, watchTree } from "./files/watch.js";
 export { assertSupportedPlatform, type Libc, libc } from "./libc.js";
