@@ -30,6 +30,14 @@ async function worksInEveryMode(t, checkout, check = async () => {}) {
 }
 
 describe("repositories as they really are", () => {
+  it("writes a file in the encoding that its folder's attributes name, in a tree large enough for workers", async () => {
+    const many = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`many/${index}`, ""]));
+    const files = { ...many, "d/c": "c\0\n\0", "d/.gitattributes": "c working-tree-encoding=UTF-16LE\n" };
+    const t = await setUp({ repository: { files } });
+    await git(t.checkout, "config", "checkout.workers", "2");
+    expect(await sh((await t.acquire("fresh")).dir, "wc -c < d/c; git status --porcelain")).toBe("4");
+  });
+
   it.each([
     ["shallow", 'git clone -q --depth 1 "file://$REMOTE" c'],
     [

@@ -15,6 +15,7 @@ import {
   type ObjectCopy,
   smudgeAgain,
   type TreeChange,
+  withWorkers,
   writeUnregisteredAdminDir,
 } from "@treelease/git";
 import { allFinished, digestOf, makeDir } from "@treelease/system";
@@ -58,6 +59,8 @@ const RULE_FILE = /(^|\/)\.(gitattributes|lfsconfig)$/;
 const CLONE_SETTING = /^(user|author|committer|gpg|url)\.|^remote\..+url$|\.(gpgsign|sshcommand)$/;
 const MAX_PACKS = 64;
 const MAX_WORKERS = 8;
+/** Below this git starts no workers anyway. */
+const MIN_PARALLEL_FILES = 100;
 
 export async function drawBlueprint(
   job: Job,
@@ -92,7 +95,8 @@ export async function writeTree(job: Job, tree: Tree, blueprint: Blueprint): Pro
   ]);
   if (blueprint.clone)
     await initGitDir(markedGit(job, tree.site.id, tree.dir), join(tree.dir, ".git"), job.checkout.objectFormat);
-  await withObjects(job, tree, blueprint, [], checkOutTree(git, blueprint.commit));
+  const writeFiles = async (): Promise<void> => checkOutTree(await inParallel(job, git, blueprint), blueprint.commit);
+  await withObjects(job, tree, blueprint, [], writeFiles());
 }
 
 /** What it takes to bring a tree written earlier up to a blueprint; `undefined` on any doubt that the result would be the same. */
@@ -118,7 +122,8 @@ export async function applyMove(job: Job, tree: Tree, move: Move, blueprint: Blu
     if (move.changes.length === 0 && facts.customFilters.length === 0) return;
     const git = await openTree(job, tree, blueprint);
     const isOrdinary = sparse.patterns === undefined && !facts.isPartial && !facts.config.isOn("core.ignorecase");
-    await moveTree(git, { ...move, to: commit, isOrdinary });
+    const writer = move.changes.length < MIN_PARALLEL_FILES ? git : await inParallel(job, git, blueprint);
+    await moveTree(writer, { ...move, to: commit, isOrdinary });
     if (facts.customFilters.length > 0) await smudgeAgain(git, facts.customFilters);
   };
   await withObjects(job, tree, blueprint, blueprint.clone ? await readTips(tree) : [], moveFiles());
@@ -142,14 +147,15 @@ export async function openTree(job: Job, tree: Tree, { facts, commit, sparse }: 
       ["core.splitIndex", "false"],
       ["core.untrackedCache", "false"],
       ["core.checkStat", "default"],
-      ["checkout.workers", facts.config.get("checkout.workers") ?? String(workersFor(job))],
+      ["checkout.workers", "1"],
     ],
   });
 }
 
 /** Someone waits for a workspace. A spare leaves the other cores to the jobs that are running. */
-function workersFor({ purpose }: Job): number {
-  return purpose === "workspace" ? Math.min(availableParallelism(), MAX_WORKERS) : 1;
+function inParallel({ purpose }: Job, git: GitContext, { facts, commit }: Blueprint): Promise<GitContext> {
+  const workers = purpose === "workspace" ? Math.min(availableParallelism(), MAX_WORKERS) : 1;
+  return withWorkers(git, commit, facts.config.get("checkout.workers") ?? String(workers));
 }
 
 export function indexOf({ site, gitDir }: Pick<Tree, "site" | "gitDir">): string {

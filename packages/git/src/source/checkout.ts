@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { extendGit, gitText, runGit } from "../runner.js";
+import { gitText, runGit } from "../runner.js";
+import { withWorkers } from "../verbs/parallel.js";
 import { type SourceStore, setShallow, storeContext } from "./store.js";
 
 /** Moves the tree, the index and HEAD from one commit to another. Git looks only at the files that differ. */
@@ -9,22 +10,9 @@ export async function checkOutStore(
   { from, to }: { from: string | undefined; to: string },
 ): Promise<void> {
   const operands = from === undefined ? [to] : [from, to];
-  const isParallel = from === undefined && !(await namesEncoding(store, to));
-  const context = extendGit(storeContext(store), { settings: [["checkout.workers", isParallel ? "0" : "1"]] });
+  const context = await withWorkers(storeContext(store), to, from === undefined ? "0" : "1");
   await runGit(context, { verb: "read-tree", flags: ["--reset", "-u"], operands });
   await Promise.all([writeFile(join(store.gitDir, "HEAD"), `${to}\n`), setShallow(store, [to])]);
-}
-
-/** A parallel checkout forgets an encoding that a subfolder's attributes name, writes the file as it is, and succeeds. */
-async function namesEncoding(store: SourceStore, commit: string): Promise<boolean> {
-  const { exitCode } = await runGit(storeContext(store), {
-    verb: "grep",
-    flags: ["-q", "-F", "-eworking-tree-encoding"],
-    operands: [commit],
-    paths: [":(glob)**/.gitattributes"],
-    exits: [0, 1],
-  });
-  return exitCode === 0;
 }
 
 /** Makes the tree equal HEAD again, whatever an interrupted checkout left in it. Git looks at every file. */

@@ -20,6 +20,7 @@ export { filterIgnored, filterTracked, listUntracked, markSkipWorktree } from ".
 export { findHook, resolveConfigPath } from "./hook.js";
 export { findMainCheckout, locateRepository, type RepositoryLocation } from "./locate.js";
 export { translateRevision } from "./own-head.js";
+export { withWorkers } from "./parallel.js";
 export { readBranchFiles, readLooseRef } from "./ref-files.js";
 export {
   countDivergence,

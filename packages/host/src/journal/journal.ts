@@ -1,14 +1,13 @@
 import { join } from "node:path";
 import {
   type ExecutionOutcome,
-  isTreeleaseError,
   LEASE_ENV,
   type Resource,
   type ResourceOwner,
   TreeleaseError,
   type WorkOutcome,
 } from "@treelease/resource-contract";
-import { allFinished, identifySelf, livenessOf, RecordStore, withLock } from "@treelease/system";
+import { allFinished, identifySelf, livenessOf, RecordStore, unlessDamaged, withLock } from "@treelease/system";
 import {
   type ExecutionKind,
   type ExecutionRecord,
@@ -132,10 +131,7 @@ export class Journal {
 
   /** An execution's history. A damaged record counts as none, as a power cut can leave an unflushed one so. */
   async recall(owner: ResourceOwner): Promise<ExecutionRecord | undefined> {
-    return this.executions.read(executionKey(owner)).catch((error: unknown) => {
-      if (isTreeleaseError(error) && error.reason === "record_damaged") return undefined;
-      throw error;
-    });
+    return unlessDamaged(this.executions.read(executionKey(owner)));
   }
 
   withWork<T>(
