@@ -1,3 +1,4 @@
+export { foldersAbove } from "./names.js";
 export { redact, withoutCredentials } from "./redact.js";
 export { extendGit, type GitContext, GitError, type GitSetting, gitBaselineEnv } from "./runner.js";
 export { configureSnapshot } from "./snapshot/configure.js";

@@ -20,6 +20,7 @@ import type { Services } from "../services.js";
 import { workTreeOf } from "../site/site.js";
 import { assessForRecycling } from "../spares/recycle.js";
 import { type CleanupOptions, cleanupCall, examine, summarizeInspection } from "./examine.js";
+import { discountPublished } from "./published.js";
 import { describeUsers, dropWithSite, isParked, removeWorkspace } from "./remove.js";
 import { runTeardown } from "./teardown.js";
 
@@ -113,10 +114,11 @@ async function release(services: Services, held: HeldLease, options: CleanupOpti
 
   const users = await vacate(site.dir, strays);
   if (users.length > 0) return inUse(users);
-  const [{ inspection, savedBranch }, recycle] = await Promise.all([
+  const [{ inspection: examined, savedBranch }, recycle] = await Promise.all([
     examineAndSaveBranch(services, held.lease, options),
     assessForRecycling(services, held.lease),
   ]);
+  const inspection = await discountPublished(services, held.lease, examined, options);
   const hold = holdFor(inspection, held.lease);
   if (hold) return hold;
 

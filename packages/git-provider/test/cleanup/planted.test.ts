@@ -9,6 +9,7 @@ import {
   holdsContent,
   PLANTERS,
   type Planter,
+  PRINT_STATE,
   sh,
 } from "@treelease/fixtures";
 import { mapConcurrently, pathExists } from "@treelease/system";
@@ -18,12 +19,6 @@ import { lease, restore } from "./world.js";
 
 const [hasLfs, hasPool] = [await canTest("git-lfs", () => git("/", "lfs", "version")), await canTestPool()];
 await git("/", "config", "--global", "protocol.file.allow", "always");
-
-/** HEAD, the index, every file with its mode, and the state of a paused operation. */
-const STATE = `git rev-parse HEAD; git ls-files --stage
-  find . -name .git -prune -o -type f -exec cksum {} + -o -type l -print | sort
-  find . -name .git -prune -o -type f -perm -100 -print | sort
-  ls "$(git rev-parse --git-dir)" | grep -E '^(rebase-|MERGE_HEAD|CHERRY_PICK|BISECT_)' || true`;
 
 /** Takes planted workspaces of one repository, and a clean twin, through every kind of cleanup, and brings them back. */
 async function plantAndCleanUp(mode, planters: [string, Planter][], { onPool = false } = {}) {
@@ -36,7 +31,7 @@ async function plantAndCleanUp(mode, planters: [string, Planter][], { onPool = f
     const workspace = await lease(world, mode, `w${index}`);
     await planter.plant(workspace.dir, content);
     expect(await world.finish(workspace.owner, "failed"), name).toMatchObject({ fate: "retained" });
-    return { ...workspace, name, planter, content, state: await sh(workspace.dir, STATE) };
+    return { ...workspace, name, planter, content, state: await sh(workspace.dir, PRINT_STATE) };
   });
 
   expect((await world.sweep()).removed.map(({ ref }) => ref)).toEqual([twin.ref]);
@@ -54,7 +49,7 @@ async function plantAndCleanUp(mode, planters: [string, Planter][], { onPool = f
     // Commits on a clone's own branch go to that branch in the checkout.
     if (planter.needs === "lfs") return expect(await holdsContent(content, world.checkout), name).toBe(true);
     const restored = await restore(world, rescueId);
-    expect(await sh(restored.dir, STATE), name).toBe(state);
+    expect(await sh(restored.dir, PRINT_STATE), name).toBe(state);
     const places = mode === "clone" ? [] : [join(world.checkout, ".git")];
     expect(await holdsContent(content, restored.dir, ...places), name).toBe(true);
   });

@@ -14,7 +14,7 @@ describe("processes", () => {
     const [w, sibling] = [await lease(world, "fresh"), await lease(world, "fresh", "w2")];
     const writer = await start(w.dir, "trap 'echo last > log; exit' TERM; echo first > log; sleep 300 & wait", w.env);
     const [away, other] = [await start("/", undefined, w.env), await start(sibling.dir, undefined, sibling.env)];
-    await expect.poll(() => pathExists(join(w.dir, "log"))).toBe(true);
+    await expect.poll(() => pathExists(join(w.dir, "log")), { timeout: 60_000 }).toBe(true);
     expect(await world.finish(w.owner)).toMatchObject({ fate: "removed" });
     expect(await Promise.all([writer, away, other].map(({ pid }) => isRunning(pid)))).toEqual([false, false, true]);
     expect(await read((await rescuesIn(world))[0].dir, "files/log")).toBe("last\n");

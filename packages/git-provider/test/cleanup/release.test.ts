@@ -163,6 +163,29 @@ describe("unsaved work", () => {
     expect([await git(restored.dir, "rev-parse", "HEAD"), await read(restored.dir, "g")]).toEqual([commit, "mine\n"]);
   });
 
+  it.each([
+    ["fresh", "git fetch -q origin pull/7/head; git checkout -q FETCH_HEAD", "git push -q origin :refs/pull/7/head"],
+    ["clone", "git tag -a -m one v1; git tag v2; git push -q --tags", "git tag -fa -m two v1"],
+  ])("is not what the remote has under a ref that a %s workspace does not track", async (mode, publish, diverge) => {
+    const world = await setUp();
+    await sh(world.checkout, "git push -q origin $(git commit-tree -p HEAD -m pr HEAD^{tree}):refs/pull/7/head");
+    const [clean, twin] = [await lease(world, mode, "clean"), await lease(world, mode, "twin")];
+    await sh(clean.dir, publish);
+    const { fate, rescueId } = await world.finish(clean.owner);
+    expect([fate, rescueId]).toEqual(["removed", undefined]);
+    await sh(twin.dir, mode === "fresh" ? `${publish}; ${diverge}` : diverge);
+    expect((await world.finish(twin.owner)).rescueId).toBeDefined();
+  });
+
+  it("is rescued when the remote cannot be asked", async () => {
+    const world = await setUp();
+    const w = await lease(world, "fresh");
+    await commitFiles(w.dir, { g: "1\n" });
+    await git(w.dir, "push", "-q", "origin", "HEAD:refs/pull/7/head");
+    await rm(world.remote, { recursive: true });
+    expect((await world.finish(w.owner)).rescueId).toBeDefined();
+  });
+
   it("is not what was pushed and squash-merged, and whose branch is deleted", async () => {
     const world = await setUp();
     const all = [];
@@ -198,6 +221,16 @@ describe("a clone's branch", () => {
     const names = [plain.data.branch, `${clashing.data.branch}-${clashing.ref}`, clashing.data.branch];
     expect((await git(world.checkout, "rev-parse", ...names)).split("\n")).toEqual([...commits, theirs]);
     expect(await rescuesIn(world)).toEqual([]);
+  });
+
+  it("is saved without a new commit, if the branch that it was copied from is gone", async () => {
+    const world = await setUp();
+    const commit = await git(world.checkout, "commit-tree", "-p", "HEAD", "-m", "local", "HEAD^{tree}");
+    await git(world.checkout, "branch", "topic", commit);
+    const w = await lease(world, "clone", "w1", { params: { branch: "topic" } });
+    await sh(world.checkout, "git branch -qD topic; git prune");
+    expect(await world.finish(w.owner)).toMatchObject({ fate: "removed" });
+    expect(await git(world.checkout, "rev-parse", "topic")).toBe(commit);
   });
 
   it("keeps the clone while it cannot be saved, and is tried again after a restart", async () => {

@@ -1,7 +1,8 @@
 export { describeChanges } from "./changes.js";
-export { DEFAULT_DISPOSABLE } from "./files/disposable.js";
+export { DEFAULT_DISPOSABLE, findIgnored } from "./files/disposable.js";
 export { fingerprintFile } from "./fingerprint.js";
 export { guardedGit } from "./guard/guarded-git.js";
+export { listPublished } from "./history/published.js";
 export { describeInspection, inspect, snapshotLooseFiles } from "./inspect.js";
 export { exportSaved, exportUnsaved } from "./rescue/export.js";
 export { parseSavedWork } from "./rescue/manifest.js";

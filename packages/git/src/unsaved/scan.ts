@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { allFinished, mountsInside, pathExists } from "@treelease/system";
+import type { GitContext } from "../runner.js";
 import { mustKeep } from "./disk.js";
 import { DEFAULT_DISPOSABLE, matcherOf } from "./files/disposable.js";
 import { type IndexEntry, readIndex } from "./files/index-entries.js";
 import { findLooseFiles, type LooseFileRules, type LooseFiles, noLooseFiles } from "./files/loose-files.js";
 import type { Repository } from "./guard/repository.js";
+import { withReplacements } from "./guard/settings.js";
 import { type CommitRules, findUnsavedCommits, idsOf, type UnsavedCommits } from "./history/commits.js";
 import { findUnpushedLfs, lfsMissingFrom } from "./history/lfs.js";
 import { findOperations, type Operations } from "./history/operations.js";
@@ -46,7 +48,7 @@ export const REMOVED = "000000";
 
 export async function scanTree(
   repository: Repository,
-  options: Partial<InspectOptions> & Pick<ScanRules, "ignoredPrefix" | "filesOnly">,
+  options: Partial<InspectOptions> & Pick<ScanRules, "filesOnly">,
 ): Promise<Scan> {
   const { dir, gitDir, kind, git } = repository;
   const { start, disposable = DEFAULT_DISPOSABLE, untouched = {} } = options;
@@ -93,7 +95,10 @@ export async function scanRepository(repository: Repository, rules: ScanRules): 
 async function findStaged({ git, gitDir, hasFiles }: Repository, head: string | undefined): Promise<IndexEntry[]> {
   if (!hasFiles && !(await pathExists(join(gitDir, "index")))) return [];
   const against = head ? [head] : await hashFiles(git, ["/dev/null"], ["-t", "tree"]);
-  const changes = await diffRaw(git, "diff-index", ["--cached", "--ita-invisible-in-index"], against);
+  const diff = (context: GitContext) =>
+    diffRaw(context, "diff-index", ["--cached", "--ita-invisible-in-index"], against);
+  const changes = await diff(git);
+  if (changes.length === 0 || (await diff(withReplacements(git)).catch(() => changes)).length === 0) return [];
   return changes.filter(({ status }) => status !== "U").map(({ path, mode, id }) => ({ path, mode, id, stage: 0 }));
 }
 

@@ -56,6 +56,7 @@ export async function scanSubmodules(
       isSubmodule: true,
       survivor: undefined,
       base: undefined,
+      published: undefined,
       depth: rules.depth + 1,
       untouched: Object.fromEntries(untouched.map(([name, value]) => [name.slice(prefix.length), value])),
       isListed: (name) => rules.isListed(prefix + name),

@@ -33,6 +33,8 @@ export interface InspectOptions extends LooseFileOptions, UnpushedOptions {
   start: string;
   /** Refs below this do not count as surviving: they are this tree's own rescue, which may be unfinished. */
   ignoredPrefix?: string | undefined;
+  /** From `listPublished`. What these refs reach is pushed, though no remote-tracking branch says so. */
+  published?: ReadonlyMap<string, string> | undefined;
 }
 
 export interface CleanInspection {

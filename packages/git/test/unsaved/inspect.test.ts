@@ -88,6 +88,32 @@ describe.each(KINDS)("a %s", (kind) => {
     await w.unsaved();
   });
 
+  it("lets go of commits that a soft reset squashed, unless a change was left out", async () => {
+    const w = await createWorkspace(kind);
+    const squash = (paths) => `git reset -q ${w.start}; git add ${paths}; git commit -qm all; git clean -qf
+      git push -qf origin HEAD:refs/heads/topic`;
+    await commitFiles(w.dir, { a: "1" });
+    await commitFiles(w.dir, { b: "1" });
+    await sh(w.dir, squash("a b"));
+    expect(await w.look()).toMatchObject(clean);
+    await sh(w.dir, squash("a"));
+    expect(await w.unsaved()).toMatchObject({ onlyCommits: true });
+  });
+
+  it("takes what git replace checks out for no edit, and a change on top of it for one", async () => {
+    const w = await createWorkspace(kind, { files: { g: "two\n" } });
+    await sh(
+      w.dir,
+      `echo other > f; git add f; git replace HEAD "$(git commit-tree -m other "$(git write-tree)")"
+       git replace HEAD:g "$(echo swapped | git hash-object -w --stdin)"; echo swapped > g
+       git push -q "$CHECKOUT" 'refs/replace/*'`,
+      { CHECKOUT: w.checkout },
+    );
+    expect(await w.look()).toMatchObject(clean);
+    await sh(w.dir, "echo mine > g; git add g; echo swapped > g");
+    expect(await w.unsaved()).toMatchObject({ paths: expect.arrayContaining(["g"]) });
+  });
+
   it("does not take commits that cancel out for merged", async () => {
     const w = await createWorkspace(kind);
     await commitFiles(w.dir, { idea: "1" });
@@ -204,6 +230,20 @@ describe("an inspection", () => {
     expect(await w.look()).toMatchObject(clean);
     await git(w.dir, "tag", "mine");
     expect(await w.unsaved()).toMatchObject({ commits: 1 });
+  });
+
+  it("tells them apart by their logs where the checkout is not known", async () => {
+    const w = await createWorkspace("clone");
+    await sh(w.dir, "git tag -a -m x v1; git pack-refs --all; git config core.logAllRefUpdates always");
+    expect(await w.look({ survivor: undefined })).toMatchObject(clean);
+    await sh(w.dir, "git tag -a -m x mine; git pack-refs --all");
+    expect(await w.unsaved({ survivor: undefined })).toMatchObject({ commits: 1 });
+  });
+
+  it("takes a tag that a submodule has fetched for no work", async () => {
+    const w = await createWorkspace("worktree", { submodule: true });
+    await sh(w.dir, "git -C ../submodule tag -a -m x v1; git -C sub fetch -q --tags");
+    expect(await w.look()).toMatchObject(clean);
   });
 
   it("takes the start of a shallow repository with no refs for no work", async () => {

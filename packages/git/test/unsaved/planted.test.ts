@@ -1,4 +1,4 @@
-import { git, holdsContent, PLANTERS, type Planter, sh } from "@treelease/fixtures";
+import { git, holdsContent, PLANTERS, type Planter, PRINT_STATE, sh } from "@treelease/fixtures";
 import { describe, expect, it } from "vitest";
 import { dropSaved, inspect, parseSavedWork, restoreSaved } from "../../src/unsaved/index.js";
 import { createWorkspace, hasLfs, hasReftable } from "./workspace.js";
@@ -9,12 +9,6 @@ const [lfs, reftable] = [await hasLfs(), await hasReftable()];
 /** What `git gc --prune=now` deletes, in a third of its processes. */
 const PRUNE = "git repack -adqn; git prune";
 
-/** HEAD, the index, every file with its mode, and the state of a paused operation. */
-const STATE = `git rev-parse HEAD; git ls-files --stage
-  find . -name .git -prune -o -type f -exec cksum {} + -o -type l -print | sort
-  find . -name .git -prune -o -type f -perm -100 -print | sort
-  ls "$(git rev-parse --git-dir)" | grep -E '^(rebase-|MERGE_HEAD|CHERRY_PICK|BISECT_)' || true`;
-
 async function roundTrip(kind, planter: Planter, initFlags: string[] = []) {
   const w = await createWorkspace(kind, { initFlags, submodule: planter.needs === "submodule" });
   // Every plain workspace starts out the same, and other tests find that one clean.
@@ -22,14 +16,14 @@ async function roundTrip(kind, planter: Planter, initFlags: string[] = []) {
   await planter.plant(w.dir, CONTENT);
   if (planter.keepsWorkspace) return expect(w.save()).rejects.toThrow(/worktree/);
   const saved = parseSavedWork(JSON.parse(JSON.stringify(await w.save())));
-  const before = await sh(w.dir, STATE);
+  const before = await sh(w.dir, PRINT_STATE);
 
   await sh(w.checkout, `rm -rf "$DIR" "$ADMIN"; ${PRUNE}; git fsck`, { DIR: w.dir, ADMIN: w.tree.gitDir });
   const restored = await w.addTree("restored", saved.head, false);
   await restoreSaved(restored, saved, w.place);
   await dropSaved(saved, w.place);
   await sh(w.checkout, PRUNE);
-  expect(await sh(restored.dir, STATE)).toBe(before);
+  expect(await sh(restored.dir, PRINT_STATE)).toBe(before);
   expect(await holdsContent(CONTENT, restored.dir, restored.commonDir)).toBe(true);
   expect(await inspect(restored, { ...w.criteria, start: saved.start })).toMatchObject({ state: "unsaved" });
 }

@@ -1,4 +1,4 @@
-import { mapConcurrently, pathExists, unlessMissing } from "@treelease/system";
+import { mapConcurrently, unlessMissing } from "@treelease/system";
 import { childOf, joinNames, pathIn, readRows } from "../../names.js";
 import type { GitContext } from "../../runner.js";
 import { DISK_CONCURRENCY, type Entry, readFolder, withPlainFile } from "../disk.js";
@@ -86,17 +86,16 @@ export async function isTaggedCache(root: string, folder: string, entries: reado
 
 /** The repositories at the top of a disposable folder: itself, a child, or one under `src` (pip) or `@scope` (npm). */
 export async function repositoriesAtTop(root: string, folder: string): Promise<string[]> {
-  if (await pathExists(pathIn(root, `${folder}/.git`))) return [folder];
-  const foldersIn = async (parent: string): Promise<string[]> =>
-    ((await unlessMissing(readFolder(root, parent))) ?? [])
-      .filter(({ kind }) => kind === "folder")
-      .map(({ name }) => childOf(parent, name));
-  const search = async (parent: string, depth: number): Promise<string[]> => {
-    const found = await mapConcurrently(await foldersIn(parent), DISK_CONCURRENCY, async (child) => {
-      if (await pathExists(pathIn(root, `${child}/.git`))) return [child];
-      return depth === 0 && /\/(src|@[^/]*)$/.test(child) ? search(child, 1) : [];
-    });
-    return found.flat();
+  const search = async (path: string, depth: number): Promise<string[]> => {
+    const entries = (await unlessMissing(readFolder(root, path))) ?? [];
+    if (isGitDir(entries) || entries.some(({ name }) => name === ".git")) return [path];
+    if (depth > 1 || (depth === 1 && !/\/(src|@[^/]*)$/.test(path))) return [];
+    const children = entries.filter(({ kind }) => kind === "folder").map(({ name }) => childOf(path, name));
+    return (await mapConcurrently(children, DISK_CONCURRENCY, (child) => search(child, depth + 1))).flat();
   };
   return search(folder, 0);
+}
+
+export function isGitDir(entries: readonly Entry[]): boolean {
+  return ["HEAD", "objects", "refs"].every((wanted) => entries.some(({ name }) => name === wanted));
 }

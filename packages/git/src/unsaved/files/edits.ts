@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { lstat, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { throwIfAborted } from "@treelease/resource-contract";
-import { mapConcurrently, mapInSlices, pathExists } from "@treelease/system";
+import { allFinished, mapConcurrently, mapInSlices, pathExists } from "@treelease/system";
 import { joinNames, pathIn, readRows } from "../../names.js";
 import { type GitContext, runGit } from "../../runner.js";
 import { DISK_CONCURRENCY, withScratch } from "../disk.js";
@@ -10,6 +10,7 @@ import { fingerprintFile, sha256Of } from "../fingerprint.js";
 import type { Repository } from "../guard/repository.js";
 import { lastValue } from "../guard/settings.js";
 import { readLfsPointers } from "../history/lfs.js";
+import { readRefs } from "../history/refs.js";
 import { hashFiles } from "../objects.js";
 import type { Index, IndexEntry } from "./index-entries.js";
 
@@ -75,10 +76,13 @@ async function findDoubted({ git, settings, commonDir }: Repository, listPresent
   return rows.filter(([, , driver = ""]) => !harmless.includes(driver)).map(([path = ""]) => path);
 }
 
-/** A file that was committed against its line-ending attributes is its blob, though adding it would change it. */
+/** Adding a file changes it if it was committed against its line-ending attributes, or if `git replace` swaps its blob. */
 async function matchBytes({ git }: Repository, entries: IndexEntry[]): Promise<boolean[]> {
-  const ids = await hashFiles(git, pathsOf(entries), ["--no-filters"]);
-  return entries.map(({ id }, at) => id === ids[at]);
+  const [ids, replacements] = await allFinished([
+    hashFiles(git, pathsOf(entries), ["--no-filters"]),
+    readRefs(git, ["refs/replace/"]),
+  ]);
+  return entries.map(({ id }, at) => id === ids[at] || replacements.get(`refs/replace/${id}`) === ids[at]);
 }
 
 /** A pointer names its content's hash, so git-lfs, which would write to its store, need not run. */

@@ -1,9 +1,9 @@
 import { throwIfAborted } from "@treelease/resource-contract";
 import { mapConcurrently } from "@treelease/system";
 import { childOf } from "../../names.js";
-import { DISK_CONCURRENCY, type Entry, mustKeep, readFolder } from "../disk.js";
+import { DISK_CONCURRENCY, mustKeep, readFolder } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
-import { findIgnored, isDisposable, isTaggedCache, type Listing, repositoriesAtTop } from "./disposable.js";
+import { findIgnored, isDisposable, isGitDir, isTaggedCache, type Listing, repositoriesAtTop } from "./disposable.js";
 import type { Index } from "./index-entries.js";
 
 export interface Walk {
@@ -107,8 +107,4 @@ export async function walkTree(
 export function emptyWalk(): Walk {
   const folders = { emptyFolders: [], nested: [], submodules: [], partlyDisposed: [] };
   return { present: new Uint8Array(), untracked: [], disposed: [], ...folders };
-}
-
-function isGitDir(entries: readonly Entry[]): boolean {
-  return ["HEAD", "objects", "refs"].every((wanted) => entries.some(({ name }) => name === wanted));
 }

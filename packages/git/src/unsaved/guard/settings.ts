@@ -54,6 +54,12 @@ export function pinnedGit(where: Omit<WorkTree, "kind">, { env, signal }: CallOp
   };
 }
 
+/** The same git, seeing objects as `git replace` has them, as a checkout does. The replacements' own refs keep them. */
+export function withReplacements(git: GitContext): GitContext {
+  const { GIT_NO_REPLACE_OBJECTS: _, ...pins } = git.pins ?? {};
+  return { ...git, pins };
+}
+
 /** Git for the refs and objects of a trusted repository, with no work tree of its own. */
 export function storeGit(commonDir: string, options: CallOptions): GitContext {
   return pinnedGit({ dir: commonDir, gitDir: commonDir, commonDir }, options);

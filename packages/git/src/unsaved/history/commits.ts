@@ -1,20 +1,16 @@
-import { pathExists } from "@treelease/system";
-import { pathIn } from "../../names.js";
 import type { Repository } from "../guard/repository.js";
 import { lookUpObjects } from "../objects.js";
-import type { UnpushedOptions } from "../types.js";
+import type { InspectOptions, UnpushedOptions } from "../types.js";
 import { isMerged } from "./merged.js";
-import { readReflog } from "./reflog.js";
 import { type Head, idsUnder, listRevisions, type Refs } from "./refs.js";
-import { findSurvivors } from "./survivors.js";
+import { findSurvivors, type Survivors } from "./survivors.js";
+import { isInherited, isTag, wasFetched } from "./tags.js";
 import type { Tip, Tips } from "./tips.js";
 
-export interface CommitRules extends UnpushedOptions {
+export interface CommitRules extends UnpushedOptions, Pick<InspectOptions, "ignoredPrefix" | "published"> {
   /** The commits that it was handed out at. */
   starts: readonly string[];
   isSubmodule: boolean;
-  /** Refs that do not count as surviving: those of the rescue that is being written. */
-  ignoredPrefix?: string | undefined;
 }
 
 export interface UnsavedCommits {
@@ -32,23 +28,17 @@ export async function findUnsavedCommits(
   { tips: all, refs }: Tips,
   rules: CommitRules,
 ): Promise<UnsavedCommits> {
-  // A worktree's branch is the repository's, and stays.
-  const onBranch = repository.kind === "worktree" && head.branch && head.id ? [head.id] : [];
-  const known = new Set([...rules.starts, ...onBranch, ...idsUnder(refs, "refs/remotes/")]);
+  const known = new Set([...safeStarts(repository, head, refs, rules), ...idsUnder(refs, "refs/remotes/")]);
   if (all.every((tip) => known.has(tip.id) && !isTag(tip))) return { ids: [], tips: all.filter((tip) => !isLeft(tip)) };
 
   const survivors = await findSurvivors(repository, refs, rules);
   const { git } = survivors;
-  const isInherited = async (tip: Tip): Promise<boolean> => {
-    if (!isTag(tip)) return false;
-    if (!rules.isSubmodule) return survivors.refs.get(tip.ref ?? "") === tip.id;
-    // Cloning packs the tags that it brings.
-    return repository.isReftable || !(await pathExists(pathIn(repository.gitDir, tip.ref ?? "")));
-  };
   const own: Tip[] = [];
   for (const tip of all) {
-    if (await isInherited(tip)) continue;
-    if (isTag(tip) && (await wasFetched(repository, tip, refs))) known.add(tip.id);
+    if (!isTag(tip)) own.push(tip);
+    else if (await isInherited(repository, tip, survivors.refs, rules)) continue;
+    else if (rules.published?.get(tip.ref ?? "") === tip.id || (await wasFetched(repository, tip, refs, rules)))
+      known.add(tip.id);
     else own.push(tip);
   }
   const objects = await lookUpObjects(repository.git, idsOf(own));
@@ -56,42 +46,48 @@ export async function findUnsavedCommits(
   const annotated = new Set(objects.flatMap((object) => (object && object.type !== "commit" ? object.id : [])));
 
   const surviving = new Set([...known, ...survivors.pushed, ...survivors.refs.values()]);
-  let commits = new Set(await listRevisions(git, idsOf(tips), [...surviving]));
-  if (commits.size > 0 && survivors.bases.length > 0) {
-    // A stash holds more than its tree, and a tag or a paused operation needs these very commits.
-    const mergeable = tips.filter(({ name, id }) => /^(head$|heads\/|left\/)/.test(name) && commits.has(id));
-    const before = surviving.size;
-    for (const id of [...new Set(idsOf(mergeable))].slice(0, MAX_MERGE_CHECKS)) {
-      if (await isMerged(git, id, survivors.bases)) surviving.add(id);
-    }
-    if (surviving.size > before) commits = new Set(await listRevisions(git, idsOf(tips), [...surviving]));
-  }
+  const listUnsaved = async () => new Set(await listRevisions(git, idsOf(tips), [...surviving]));
+  let commits = await listUnsaved();
+  // Only ids that are here: a partial clone would try to download each of the others.
+  const published = [...(rules.published?.values() ?? [])].filter((id) => commits.has(id));
+  const unsavedTips = tips.filter(({ id }) => commits.has(id));
+  const elsewhere = [...published, ...(await findMerged(survivors, unsavedTips, head))];
+  for (const id of elsewhere) surviving.add(id);
+  if (elsewhere.length > 0) commits = await listUnsaved();
 
   // Only beside the user's repository can a plain tag on a known commit be told from one that came with the clone.
   const isOwnTag = (tip: Tip): boolean =>
     annotated.has(tip.id) ? !surviving.has(tip.id) : isTag(tip) && rules.survivor !== undefined;
-  const tags = rules.isSubmodule ? [] : tips.filter(isOwnTag);
   return {
-    ids: [...new Set([...commits, ...idsOf(tags)])],
+    ids: [...new Set([...commits, ...idsOf(tips.filter(isOwnTag))])],
     tips: tips.filter((tip) => !isLeft(tip) || commits.has(tip.id)),
   };
 }
 
-/** Whether a tag came from a remote, and so is as safe as a remote-tracking branch. A fetch from a path does not count. */
-async function wasFetched(repository: Repository, { ref = "", id }: Tip, refs: Refs): Promise<boolean> {
-  const last = (await readReflog(repository, ref)).at(-1);
-  const words = /^(?:fetch|pull)\b(.*): (?:storing|updating) \w+$/.exec(last?.message ?? "")?.[1]?.split(" ");
-  const source = words?.find((word) => /^[^-\d]/.test(word));
-  if (!words || last?.id !== id) return false;
-  return source === undefined || idsUnder(refs, `refs/remotes/${source}/`).length > 0;
+/** The commits that need no looking up to be called safe. */
+function safeStarts({ kind }: Repository, head: Head, refs: Refs, { starts, survivor }: CommitRules): string[] {
+  // A worktree's branch is the repository's, and stays.
+  if (kind === "worktree") return [...starts, ...(head.branch && head.id ? [head.id] : [])];
+  // The branch that a clone was copied from may since have been deleted, and the clone's own would go with it.
+  const branches = survivor === undefined ? [] : idsUnder(refs, "refs/heads/");
+  return starts.filter((id) => !branches.includes(id));
+}
+
+/** The tips whose changes live on under other commit ids. */
+async function findMerged({ git, bases }: Survivors, tips: readonly Tip[], head: Head): Promise<string[]> {
+  // A stash holds more than its tree, and a tag or a paused operation needs these very commits.
+  const mergeable = tips.filter(({ name }) => /^(head$|heads\/|left\/)/.test(name));
+  const named = new Set(idsOf(tips.filter((tip) => !isLeft(tip))));
+  const merged: string[] = [];
+  for (const id of [...new Set(idsOf(mergeable))].slice(0, MAX_MERGE_CHECKS)) {
+    // What HEAD left may have been picked or squashed into it, as by `reset --soft` and a new commit.
+    if (await isMerged(git, id, head.id && !named.has(id) ? [head.id, ...bases] : bases)) merged.push(id);
+  }
+  return merged;
 }
 
 export function idsOf(tips: readonly Tip[]): string[] {
   return tips.map(({ id }) => id);
-}
-
-function isTag({ name }: Tip): boolean {
-  return name.startsWith("tags/");
 }
 
 function isLeft({ name }: Tip): boolean {

@@ -22,12 +22,19 @@ const MARKS: Record<string, string> = {
   sequencer: "cherry-pick",
   REVERT_HEAD: "revert",
   BISECT_START: "bisect",
+  NOTES_MERGE_PARTIAL: "notes merge",
 };
 
 /** Refs outside `refs/`, which a reftable repository keeps in its tables. */
-export const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "MERGE_AUTOSTASH", "REBASE_HEAD"];
+export const OPERATION_REFS = [
+  "CHERRY_PICK_HEAD",
+  "REVERT_HEAD",
+  "MERGE_AUTOSTASH",
+  "REBASE_HEAD",
+  "NOTES_MERGE_PARTIAL",
+];
 export const OPERATION_FILE =
-  /^((rebase-merge|rebase-apply|sequencer)(\/|$)|(MERGE_(HEAD|MSG|MODE)|SQUASH_MSG|BISECT_\w+)$)/;
+  /^((rebase-merge|rebase-apply|sequencer|NOTES_MERGE_WORKTREE)(\/|$)|(MERGE_(HEAD|MSG|MODE)|NOTES_MERGE_REF|SQUASH_MSG|BISECT_\w+)$)/;
 const NAMES_COMMITS = /^(MERGE_HEAD|BISECT_START|sequencer\/head|rebase-\w+\/(orig-head|onto|autostash))$/;
 
 /** The git operations that are paused. */

@@ -7,6 +7,8 @@ import { lookUpObjects } from "../objects.js";
 export interface Move {
   id: string;
   message: string;
+  /** It had no commit just before, as on a branch made by `checkout --orphan`. */
+  isFromNothing?: boolean;
 }
 
 interface Rebase {
@@ -18,8 +20,10 @@ interface Rebase {
 }
 
 const REBASE_STEP = /^(?:rebase|pull)\b.*? \((\w+)\)(?:: (.*))?$/s;
+const MAKES_COMMITS = /^(commit|cherry-pick|revert|am|merge|pull)\b/;
 /** After these, the commit that HEAD was at is an ancestor of the new one, or was amended into it. */
-const BUILDS_ON = /^(commit|cherry-pick|revert|am|merge|pull)\b/;
+const BUILDS_ON =
+  /^((commit( \((?!initial)[\w-]+\))?|cherry-pick|revert|am): |(merge|pull)\b.*: (Fast-forward|Merge made))/s;
 
 /** A ref's log, oldest first. */
 export async function readReflog(repository: Repository, ref: string): Promise<Move[]> {
@@ -37,7 +41,7 @@ export async function readReflog(repository: Repository, ref: string): Promise<M
   for (const [, from = "", id = "", message = ""] of text.matchAll(/^([0-9a-f]+) ([0-9a-f]+) [^\t\n]*\t?([^\n]*)/gm)) {
     // The ref moved without a line, as HEAD does when its branch is changed from another worktree.
     if (moves.at(-1)?.id !== from && /[^0]/.test(from)) moves.push({ id: from, message: "" });
-    if (/[^0]/.test(id)) moves.push({ id, message });
+    if (/[^0]/.test(id)) moves.push({ id, message, isFromNothing: !/[^0]/.test(from) });
   }
   return moves;
 }
@@ -47,7 +51,7 @@ export async function findLeftBehind(repository: Repository, head: string | unde
   const log = await readReflog(repository, "HEAD");
   // Where a tree stood before it was handed out is not its owner's doing.
   const handedOut = log.findIndex(
-    ({ id, message }) => starts.includes(id) || BUILDS_ON.test(message) || REBASE_STEP.test(message),
+    ({ id, message }) => starts.includes(id) || MAKES_COMMITS.test(message) || REBASE_STEP.test(message),
   );
   const moves = starts.includes(log[handedOut]?.id ?? "") ? log.slice(handedOut) : log;
   const left = new Set<string>();
@@ -64,9 +68,8 @@ export async function findLeftBehind(repository: Repository, head: string | unde
   };
 
   for (const move of moves) {
-    const [, step, detail = ""] = /^pull\b.*: (Fast-forward|Merge made)/s.test(move.message)
-      ? []
-      : (REBASE_STEP.exec(move.message) ?? []);
+    const buildsOn = BUILDS_ON.test(move.message);
+    const [, step, detail = ""] = buildsOn ? [] : (REBASE_STEP.exec(move.message) ?? []);
     if (step === "start") {
       endDetached();
       if (at) left.add(at.id);
@@ -86,7 +89,7 @@ export async function findLeftBehind(repository: Repository, head: string | unde
     } else if (step !== undefined) {
       rebase?.subjects.add(detail);
       if (rebase && /^(squash|fixup)$/.test(step)) rebase.hasSquashed = true;
-    } else if (BUILDS_ON.test(move.message)) {
+    } else if (buildsOn && !move.isFromNothing) {
       if (rebase) rebase.hasNewCommits = true;
     } else if (move.message !== "rebase: fast-forward") {
       if (at) left.add(at.id);

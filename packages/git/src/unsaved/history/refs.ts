@@ -16,7 +16,7 @@ export type Refs = Map<string, string>;
 
 export const PER_WORKTREE = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
 
-export async function readHead({ git, gitDir, commonDir, isReftable }: Repository): Promise<Head> {
+export async function readHead({ kind, git, gitDir, commonDir, isReftable }: Repository): Promise<Head> {
   const stored = isReftable ? undefined : (await readSmallFile(gitDir, "HEAD"))?.trimEnd();
   if (isObjectId(stored)) return { id: stored, branch: undefined };
   const ref =
@@ -25,6 +25,13 @@ export async function readHead({ git, gitDir, commonDir, isReftable }: Repositor
   const branch = ref.startsWith("refs/heads/") ? ref.slice("refs/heads/".length) : undefined;
   const loose = isReftable || !branch ? undefined : (await readSmallFile(commonDir, ref))?.trimEnd();
   if (isObjectId(loose)) return { id: loose, branch };
+  // A new clone's branch is packed. The user's own list may be long, and git searches that faster.
+  if (kind === "clone" && branch && !isReftable && loose === undefined) {
+    const packed = (await readSmallFile(commonDir, "packed-refs")) ?? "";
+    const end = packed.indexOf(` ${ref}\n`);
+    const found = end < 0 ? undefined : packed.slice(packed.lastIndexOf("\n", end) + 1, end);
+    if (isObjectId(found)) return { id: found, branch };
+  }
   const id = await gitText(git, { verb: "rev-parse", flags: ["-q", "--verify"], operands: ["HEAD"], exits: [0, 1] });
   if (id) return { id, branch };
   if (loose !== undefined || !branch) throw mustKeep(`HEAD is damaged in ${gitDir}.`);

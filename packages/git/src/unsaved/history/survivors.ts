@@ -17,7 +17,7 @@ export interface Survivors {
   bases: string[];
 }
 
-const PASSING = [...PER_WORKTREE, "refs/stash", "refs/prefetch/"];
+export const PASSING = [...PER_WORKTREE, "refs/stash", "refs/prefetch/"];
 
 export async function findSurvivors(
   repository: Repository,

@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { allFinished, isInside, pathExists } from "@treelease/system";
 import { listTree, readSmallFile } from "../disk.js";
 import type { Repository } from "../guard/repository.js";
@@ -30,7 +30,7 @@ export async function findTips(repository: Repository, head: Head, starts: reado
   const [refs, left, linked] = await allFinished([
     listOwnRefs(repository),
     findLeftBehind(repository, head.id, starts),
-    isClone ? findLinkedWorktrees(repository.gitDir) : { tips: [], dependents: [] },
+    isClone ? findLinkedWorktrees(repository, starts) : { tips: [], dependents: [] },
   ]);
   const tips: Tip[] = head.id ? [{ name: "head", id: head.id }] : [];
   for (const [ref, id] of refs) {
@@ -41,8 +41,8 @@ export async function findTips(repository: Repository, head: Head, starts: reado
   if (newestStash) {
     const stashes = await readReflog(repository, "refs/stash");
     if (stashes.at(-1)?.id !== newestStash) stashes.push({ id: newestStash, message: "stash" });
-    for (const [at, stash] of stashes.reverse().entries())
-      tips.push({ name: `stash/${at}`, ref: "refs/stash", ...stash });
+    for (const [at, { id, message }] of stashes.reverse().entries())
+      tips.push({ name: `stash/${at}`, ref: "refs/stash", id, message });
   }
   const unnamed = [...left, ...linked.tips].map((id) => ({ name: `left/${id}`, id }));
   return { tips: [...tips, ...unnamed], refs, dependents: linked.dependents };
@@ -68,12 +68,17 @@ function withoutFalseRemotes({ dir, settings }: Repository, refs: Refs): Refs {
   return new Map([...refs].filter(([ref]) => counts(ref)));
 }
 
-async function findLinkedWorktrees(gitDir: string): Promise<{ tips: string[]; dependents: string[] }> {
+async function findLinkedWorktrees(repository: Repository, starts: readonly string[]) {
+  const { gitDir, isReftable } = repository;
   const found: { tips: string[]; dependents: string[] } = { tips: [], dependents: [] };
   for (const { name } of await listTree(gitDir, "worktrees")) {
     if (!/^worktrees\/[^/]+\/(HEAD|gitdir)$/.test(name)) continue;
     const text = (await readSmallFile(gitDir, name))?.trimEnd() ?? "";
     if (isObjectId(text)) found.tips.push(text);
+    if (name.endsWith("/HEAD") && !isReftable)
+      found.tips.push(
+        ...(await findLeftBehind({ ...repository, gitDir: join(gitDir, dirname(name)) }, undefined, starts)),
+      );
     const path = text.startsWith("/") ? text : `${gitDir}/${dirname(name)}/${text}`;
     if (name.endsWith("/gitdir") && (await pathExists(path))) found.dependents.push(dirname(path));
   }

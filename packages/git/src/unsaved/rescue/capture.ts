@@ -30,7 +30,7 @@ export function criteriaOf({ criteria }: UnsavedInspection, { env, signal }: Cal
 
 export async function capture(
   repository: Repository,
-  options: InspectOptions & { ignoredPrefix?: string; maxBytes?: number | undefined },
+  options: InspectOptions & { maxBytes?: number | undefined },
 ): Promise<Capture> {
   const { start, signal, maxBytes = Number.POSITIVE_INFINITY } = options;
   const scan = await scanTree(repository, options);
