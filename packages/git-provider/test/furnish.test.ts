@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { git, sh, writeFiles } from "@treelease/fixtures";
+import { addSubmodule, commitFiles, createRepository, git, sh, writeFiles } from "@treelease/fixtures";
 import { bindResources } from "@treelease/resource-contract";
 import { identifyProcess } from "@treelease/system";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
@@ -67,6 +67,25 @@ describe("copy", () => {
     },
   );
 
+  it.each(["work", "clone"])("puts in a %s workspace's submodule only what that ignores itself", async (mode) => {
+    await git("/", "config", "--global", "protocol.file.allow", "always");
+    const t = await setUp({ config: { copy: ["sub/key", "sub/.env", "sub/s"] } });
+    await addSubmodule(t);
+    await commitFiles(join(t.root, "submodule"), { ".gitignore": "key\ns\n" });
+    await sh(t.checkout, "git submodule -q update --remote; git commit -qam bump; git push -q");
+    await writeFiles(t.checkout, { "sub/key": "k", "sub/.env": "k", "sub/s": "k" });
+    expect((await t.acquire(mode)).data.copied).toEqual(["sub/key"]);
+    expect((await t.finish()).rescueId).toBeUndefined();
+  });
+
+  it("leaves out what a ! names, even from a folder, and a state directory within the checkout", async () => {
+    const repo = await createRepository();
+    const stateDir = join(repo.checkout, "scratch/state");
+    const t = await setUp({ repo: { ...repo, stateDir }, config: { copy: ["scratch", "!scratch/prod.key"] } });
+    await writeFiles(t.checkout, { "scratch/a": "1", "scratch/prod.key": "1", "scratch/state/rescued.env": "1" });
+    expect((await t.acquire("fresh")).data.copied).toEqual(["scratch/a"]);
+  });
+
   it("takes patterns, and from .worktreeinclude only what is also ignored", async () => {
     const t = await setUp({ config: { copy: ["*.pem"] }, repository: { files: { "app/main.js": "" } } });
     await writeFiles(t.checkout, {
@@ -96,7 +115,7 @@ describe("copy", () => {
 describe("setup", () => {
   it("is skipped without its watched files, runs once, and runs again when one changes", async () => {
     const t = await setUp({
-      config: { setup: 'echo "run $TREELEASE_REF"; echo built > out.txt', setupWhen: ["lock"] },
+      config: { setup: 'echo "run $TREELEASE_REF"; mkdir -p scratch; echo built > scratch/out', setupWhen: ["lock"] },
     });
     const { dir, data, ref } = await t.acquire("work");
     const again = async (config) => (await t.acquire("work", { config })).data.setup;
@@ -115,6 +134,15 @@ describe("setup", () => {
     await sh(dir, "echo mine > notes");
     await t.acquire("work", { config: { setup: "echo more >> notes" } });
     expect((await t.finish()).rescueId).toBeDefined();
+  });
+
+  it("does not claim a file that somebody saves while it runs again", async () => {
+    const t = await setUp({ config: { setup: "echo 1 > out" } });
+    const { dir, ref } = await t.acquire("work");
+    const setup = "echo 2 > out; echo started; until test -e new; do sleep 0.02; done";
+    const log = (text) => text.includes("started") && writeFiles(dir, { f: "mine", new: "mine" });
+    await t.acquire("work", { config: { setup }, log });
+    expect((await t.provider.changes(ref)).paths.map(({ path }) => path)).toEqual(["f", "new"]);
   });
 
   it("fails with the usable workspace, which is retained even after a success", async () => {

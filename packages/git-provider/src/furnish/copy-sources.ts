@@ -2,7 +2,7 @@ import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { filterIgnored, listUntracked } from "@treelease/git";
 import { formatBytes, TreeleaseError } from "@treelease/resource-contract";
-import { mapConcurrently } from "@treelease/system";
+import { isInside, mapConcurrently } from "@treelease/system";
 import type { Job } from "../job.js";
 import { readUserText } from "./user-text.js";
 
@@ -25,20 +25,23 @@ export async function findCopySources(job: Job): Promise<CopySource[]> {
   if (config.copy.length === 0 && !includes) return [];
 
   const named: string[] = [];
+  const inFolders: string[] = [];
   const patterns: string[] = [];
   for (const entry of config.copy) {
     const stats = await stat(join(checkout.dir, entry)).catch(() => undefined);
-    if (stats) named.push(...(stats.isDirectory() ? await walk(job, entry, () => true, true) : [entry]));
+    if (stats?.isDirectory()) inFolders.push(...(await walk(job, entry, () => true, true)));
+    else if (stats) named.push(entry);
     else if (/[*?[]|^!/.test(entry)) patterns.push(entry);
     else job.log(`Not copying ${entry}: the checkout has no such file.\n`);
   }
-  if (patterns.length === 0 && !includes) return measure(job, named);
+  if (patterns.length === 0 && !includes) return measure(job, [...named, ...inFolders]);
 
   const { default: ignore } = await import("ignore");
-  const byCopy = ignore({ ignorecase: false }).add(patterns);
-  const byInclude = ignore({ ignorecase: false }).add(includes);
-  const isWanted = (path: string): boolean =>
-    !/^\.+(\/|$)/.test(path) && (byCopy.ignores(path) || byInclude.ignores(path));
+  const matcherOf = (rules: string | string[]) => ignore({ ignorecase: false, allowRelativePaths: true }).add(rules);
+  const [byCopy, byInclude] = [matcherOf(patterns), matcherOf(includes)];
+  // Git cannot take a file back out of a folder that is matched whole, but a person who names a secret means just that.
+  const leftOut = matcherOf(patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1)));
+  const isWanted = (path: string): boolean => byCopy.ignores(path) || byInclude.ignores(path);
   const matched: string[] = [];
   for (const entry of await listUntracked(job.git)) {
     if (entry.endsWith("/")) matched.push(...(await walk(job, entry.slice(0, -1), isWanted, isWanted(entry))));
@@ -48,7 +51,8 @@ export async function findCopySources(job: Job): Promise<CopySource[]> {
     job.git,
     matched.filter((path) => !byCopy.ignores(path)),
   );
-  return measure(job, [...named, ...matched.filter((path) => byCopy.ignores(path) || ignored.has(path))]);
+  const found = [...inFolders, ...matched.filter((path) => byCopy.ignores(path) || ignored.has(path))];
+  return measure(job, [...named, ...found.filter((path) => !leftOut.ignores(path))]);
 }
 
 async function walk(
@@ -58,6 +62,8 @@ async function walk(
   isNamed: boolean,
   found: string[] = [],
 ): Promise<string[]> {
+  // A state directory within the checkout holds other owners' rescued files.
+  if (isInside(join(job.checkout.dir, folder), job.services.stateDir)) return found;
   const entries =
     basename(folder) === "node_modules"
       ? undefined

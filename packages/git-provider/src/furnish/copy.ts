@@ -16,6 +16,8 @@ interface Copy {
   /** Relative to the workspace, through no link. */
   path: string;
   fingerprint: string;
+  /** Nothing is there but, at most, an earlier copy. */
+  isOurs: boolean;
   isCurrent: boolean;
   /** Setup wrote or changed the file that this replaces. */
   undoesSetup: boolean;
@@ -28,11 +30,7 @@ export async function copyLocalFiles(job: Job, site: Site, { isNew }: { isNew: b
   const placed = await readPlacedRecord(job.services, site);
   const planned = (await mapConcurrently(sources, 8, (source) => planCopy(job, site, source, placed, isNew))).flat();
   const due = planned.filter(({ isCurrent }) => !isCurrent);
-  const safe = await keepOutOfCommits(
-    job,
-    site,
-    due.map(({ path }) => path),
-  );
+  const safe = await keepOutOfCommits(job, site, due);
   const copies = due.filter(({ path }) => safe.has(path));
   if (copies.some(({ undoesSetup }) => undoesSetup)) await rm(setupStampOf(site), { force: true });
   const written: Fingerprints = {};
@@ -79,7 +77,7 @@ async function planCopy(
   const isCurrent =
     (undoesSetup && sources[path] === fingerprint) ||
     (present === fingerprint && (!isOurs || ((existing?.mode ?? 0) & 0o777) === source.mode));
-  return [{ from, path, fingerprint, isCurrent, undoesSetup }];
+  return [{ from, path, fingerprint, isOurs, isCurrent, undoesSetup }];
 }
 
 /** The real path that a folder has, or will have once it is made; `undefined` if a file or a dangling link is in the way. */

@@ -1,15 +1,14 @@
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { findHook, snapshotLooseFiles } from "@treelease/git";
+import { findHook } from "@treelease/git";
 import { type Env, LEASE_ENV, mergeEnv, TreeleaseError } from "@treelease/resource-contract";
-import { digestOf, digestOfFile, findUsers, mapConcurrently, writeAtomically } from "@treelease/system";
+import { digestOf, digestOfFile, mapConcurrently, writeAtomically } from "@treelease/system";
 import type { GitData } from "../api.js";
 import { type Facts, readText } from "../checkout/facts.js";
-import { looseFileOptions } from "../cleanup/examine.js";
 import type { Job } from "../job.js";
 import { type Site, workTreeOf } from "../site/site.js";
 import { runCommand, shell } from "./command.js";
-import { addPlaced } from "./placed.js";
+import { adoptingOutput } from "./output.js";
 
 export interface SetupOutcome {
   setup: GitData["setup"];
@@ -77,21 +76,6 @@ export async function runCheckoutHook(job: Job, facts: Facts, site: Site, commit
 
 export function setupStampOf(site: Site): string {
   return join(workTreeOf(site).gitDir, "treelease-setup");
-}
-
-/** Records what a command writes as ours. A file that was unsaved before stays the owner's, whatever the command does to it. */
-async function adoptingOutput<T>(job: Job, site: Site, isNew: boolean, run: () => Promise<T>): Promise<T> {
-  const look = async () =>
-    snapshotLooseFiles(workTreeOf(site), await looseFileOptions(job.services, site, job.config, job));
-  // With someone else at work in it, nobody can tell whose a new file is.
-  const before = isNew ? {} : (await findUsers(site.dir)).length === 0 && (await look().catch(() => undefined));
-  const result = await run();
-  const isAlone = isNew || (await findUsers(site.dir)).length === 0;
-  if (before && isAlone) {
-    const after = Object.entries(await look().catch(() => ({})));
-    await addPlaced(job.services, site, Object.fromEntries(after.filter(([path]) => !Object.hasOwn(before, path))));
-  }
-  return result;
 }
 
 async function fingerprintInputs(site: Site, command: string, watched: readonly string[]): Promise<string | undefined> {

@@ -1,18 +1,64 @@
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
-import { filterIgnored, filterTracked, guardedGit, markSkipWorktree } from "@treelease/git";
+import {
+  filterIgnored,
+  filterTracked,
+  findIgnored,
+  foldersAbove,
+  type GitContext,
+  guardedGit,
+  markSkipWorktree,
+} from "@treelease/git";
 import { allFinished, pathExists } from "@treelease/system";
 import { readFacts, readText, userGitFile } from "../checkout/facts.js";
 import { type Job, markedGit } from "../job.js";
 import { type Site, workTreeOf } from "../site/site.js";
 import { setOwnConfig } from "../site/worktree.js";
 
+interface Destination {
+  path: string;
+  /** If not, the file that is there may be a tracked one. */
+  isOurs: boolean;
+}
+
 /** Makes sure that `git add -A` would pass over these paths, and returns those for which that holds. */
-export async function keepOutOfCommits(job: Job, site: Site, paths: string[]): Promise<Set<string>> {
-  if (paths.length === 0) return new Set();
-  const tree = workTreeOf(site);
+export async function keepOutOfCommits(job: Job, site: Site, copies: readonly Destination[]): Promise<Set<string>> {
+  if (copies.length === 0) return new Set();
   // A worktree is asked as its owner would ask it, with the user's own ignore rules.
-  const git = site.kind === "clone" ? await guardedGit(tree, job) : markedGit(job, site.id, site.dir);
+  const git = site.kind === "clone" ? await guardedGit(workTreeOf(site), job) : markedGit(job, site.id, site.dir);
+  const submodules = await findSubmodules(git, site, copies);
+  const [inTree, inSubmodules] = await allFinished([
+    keepOutOfTree(
+      job,
+      site,
+      git,
+      copies.map(({ path }) => path).filter((path) => !submodules.has(path)),
+    ),
+    findIgnored(git, [...submodules.keys()]),
+  ]);
+  // A submodule's git directory is not ours to configure, so only a rule of its own will do.
+  for (const { path, isOurs } of copies.filter(({ path }) => submodules.has(path))) {
+    if (isOurs && inSubmodules.get(path)?.source.startsWith(`${submodules.get(path)}/`)) inTree.add(path);
+    else job.log(`Not copying ${path}: the submodule ${submodules.get(path)} does not ignore it.\n`);
+  }
+  return inTree;
+}
+
+/** For each path that lies in a submodule, the innermost one. */
+async function findSubmodules(git: GitContext, { dir }: Site, copies: readonly Destination[]) {
+  const submodules = new Map<string, string>();
+  const folders = [...new Set(copies.flatMap(({ path }) => foldersAbove(path)))];
+  if (folders.length === 0 || !(await pathExists(join(dir, ".gitmodules")))) return submodules;
+  const roots = await filterTracked(git, folders);
+  for (const folder of folders) if (await pathExists(join(dir, folder, ".git"))) roots.add(folder);
+  for (const { path } of copies) {
+    const root = foldersAbove(path).findLast((folder) => roots.has(folder));
+    if (root !== undefined) submodules.set(path, root);
+  }
+  return submodules;
+}
+
+async function keepOutOfTree(job: Job, site: Site, git: GitContext, paths: string[]): Promise<Set<string>> {
   const ignored = await filterIgnored(git, paths);
   const exposed = paths.filter((path) => !ignored.has(path));
   if (exposed.length === 0) return ignored;
