@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { syncPath, unlessMissing } from "@treelease/system";
 import { foldersAbove, joinNames, pathIn } from "../../names.js";
 import { extendGit, type GitContext, runGit } from "../../runner.js";
+import { retryWhileContended } from "../../verbs/retry.js";
 import { listTree } from "../disk.js";
 import { listSettings, onlyFilters, storeGit } from "../guard/settings.js";
 import type { CallOptions } from "../types.js";
@@ -37,7 +38,9 @@ export function fetchLocally(git: GitContext, source: string, refspecs: readonly
     "--no-auto-gc",
     "--stdin",
   ];
-  return runGit(context, { verb: "fetch", flags, operands: [source], input: joinNames(refspecs, "\n"), exits });
+  const command = { verb: "fetch", flags, operands: [source], input: joinNames(refspecs, "\n"), exits };
+  // A fetch reads every worktree's registration, and workspaces that are released together take theirs away.
+  return retryWhileContended(git, () => runGit(context, command));
 }
 
 /** Copies objects between repositories. Each is hashed on arrival, so a forged one cannot take another's place. */
@@ -63,11 +66,12 @@ export async function updateRefs(
 ): Promise<void> {
   const fields = [...refs].flatMap(([name, id]) => (id ? [`update ${name}`, id, ""] : [`delete ${name}`, ""]));
   if (fields.length === 0) return;
-  await runGit(git, {
+  const command = {
     verb: "update-ref",
     flags: [...flags, "--no-deref", "-z", "--stdin"],
     input: joinNames(fields, "\0"),
-  });
+  };
+  await retryWhileContended(git, () => runGit(git, command));
 }
 
 /** Git flushes the files that it writes, but not the folders that name them. */
