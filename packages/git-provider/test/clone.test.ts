@@ -47,6 +47,19 @@ describe.each([["checkout"], ["spare"]])("a clone from a %s", (method) => {
     ).toBe("");
   });
 
+  it("starts clean beside replace refs, takes new settings, and keeps a commit made with its logs turned off", async () => {
+    const t = await setUpWith();
+    await t.push({ f: "two\n" });
+    await sh(t.checkout, "git fetch -q; git replace origin/main:f $(echo other | git hash-object -w --stdin)");
+    const { dir } = await t.acquire("clone");
+    expect(await sh(dir, "cat f; git status -s; git config core.fileMode false")).toBe("two");
+    await sh(dir, "git config core.logAllRefUpdates false; git checkout -q --detach");
+    const commit = await commitFiles(dir, { g: "mine" });
+    await git(dir, "checkout", "-q", "agent/work-w1");
+    expect(await t.finish()).toMatchObject({ fate: "removed", rescueId: expect.any(String) });
+    expect(await has(t.checkout, commit)).toBe(true);
+  });
+
   it("owns its objects: it commits, pushes and is reused after the checkout has lost them", async () => {
     const t = await setUpWith();
     await sh(t.checkout, "git checkout -q -b mine; echo x > x; git add x; git commit -qm x; git checkout -q main");

@@ -83,7 +83,7 @@ async function handOut(request: LeaseRequest, held: HeldLease, lease: Lease, con
   const resource = toResource(ready, configuredEnv);
   if (failure === undefined) return resource;
   throw new TreeleaseError("resource_setup", `The workspace is at ${site.dir}, but ${failure}`, {
-    hint: "Setup's output is in the log. Mend it and acquire again: the workspace is reused, and setup runs again.",
+    hint: "Setup's output is in the log. Mend it and try again: the same owner gets this workspace back, and setup runs again.",
     resource,
   });
 }

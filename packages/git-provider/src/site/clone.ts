@@ -49,7 +49,9 @@ export async function attachClone(
   ];
   await allFinished([
     writeGitFiles(gitDir, {
-      config: `${initial.replace("bare = true", "bare = false")}${formatConfig(settings)}`,
+      config: `${withoutKeysOf(initial, settings).replace("bare = true", "bare = false")}${formatConfig(settings)}`,
+      // Git keeps up a log that exists, whatever the settings say, and only this one shows the commits that HEAD has left.
+      "logs/HEAD": "",
       shallow: clone?.shallow,
       "info/exclude": exclude,
       "info/attributes": attributes,
@@ -116,16 +118,23 @@ export function assertFiltersFitSandbox({ checkout }: Job, facts: Facts): void {
   );
 }
 
+/** `git config` will not set a key that a file has twice. */
+function withoutKeysOf(initial: string, settings: readonly GitSetting[]): string {
+  const keys = new Set(settings.map(([key]) => key.toLowerCase()));
+  return initial.replace(/^\t(\w+) = .*\n/gm, (line, name: string) => (keys.has(`core.${name}`) ? "" : line));
+}
+
 function carriedSettings({ sandboxed, checkout }: Job, facts: Facts): GitSetting[] {
   const { config, customFilters } = facts;
   // Git stores a file as it is when its filter is missing or fails, unless the filter is required.
   const required = (driver: string): GitSetting => [`filter.${driver}.required`, "true"];
-  if (sandboxed) return [...config.matching(CARRIED), ...customFilters.map(required)];
+  const carried = [...new Map(config.matching(CARRIED))];
+  if (sandboxed) return [...carried, ...customFilters.map(required)];
 
   const attributesFile = config.get("core.attributesfile");
   const own = ownFilters(facts);
   return [
-    ...config.matching(CARRIED),
+    ...carried,
     // A required filter needs a command for each direction.
     ...own.flatMap((driver) => ["clean", "smudge"].map((way): GitSetting => [`filter.${driver}.${way}`, "cat"])),
     ...config.matching(CARRIED_OUTSIDE_SANDBOX),

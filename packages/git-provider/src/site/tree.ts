@@ -108,7 +108,7 @@ export async function planMove(
 ): Promise<Move | undefined> {
   if (written.treeKey !== blueprint.treeKey) return undefined;
   const [changes, areObjectsFit] = await allFinished([
-    diffTrees(job.git, written.commit, blueprint.commit),
+    diffTrees(asSeenBy(tree, job.git), written.commit, blueprint.commit),
     !blueprint.clone || canKeepObjects(job, tree, blueprint),
   ]);
   return areObjectsFit && !changes.some(({ rawPath }) => RULE_FILE.test(rawPath))
@@ -137,7 +137,7 @@ export async function openTree(job: Job, tree: Tree, { facts, commit, sparse }: 
     commit,
     files: { "info/sparse-checkout": sparse.patterns },
   });
-  return extendGit(markedGit(job, tree.site.id, tree.dir), {
+  return extendGit(asSeenBy(tree, markedGit(job, tree.site.id, tree.dir)), {
     pins: { GIT_DIR: adminDir, GIT_WORK_TREE: tree.dir, GIT_INDEX_FILE: indexOf(tree) },
     // Conditional includes do not match an admin directory in scratch, so what they set is carried over.
     settings: [
@@ -150,6 +150,11 @@ export async function openTree(job: Job, tree: Tree, { facts, commit, sparse }: 
       ["checkout.workers", "1"],
     ],
   });
+}
+
+/** A clone does not get the checkout's replace refs, so its files must not come through them. */
+function asSeenBy({ site }: Tree, git: GitContext): GitContext {
+  return site.kind === "clone" ? extendGit(git, { pins: { GIT_NO_REPLACE_OBJECTS: "1" } }) : git;
 }
 
 /** Someone waits for a workspace. A spare leaves the other cores to the jobs that are running. */

@@ -110,6 +110,9 @@ it("follows the model of a lease's life through any order of events", { timeout:
   const script = fc.array(steps, { minLength: 25, maxLength: 50 });
   await fc.assert(
     fc.asyncProperty(fc.constantFrom("rescue", "keep"), script, (onUnsaved, events) => play(repo, onUnsaved, events)),
-    { numRuns: process.env.TREELEASE_TEST_ALL ? 100 : 10, interruptAfterTimeLimit: 500_000 },
+    {
+      ...(process.env.TREELEASE_TEST_ALL ? { numRuns: 100 } : { numRuns: 10, seed: 2027 }),
+      interruptAfterTimeLimit: 500_000,
+    },
   );
 });
