@@ -15,7 +15,7 @@ export {
 export { type DiskSpace, diskSpaceAt, listMounts, type Mount, mountOf, mountsInside } from "./files/mounts.js";
 export { isInside, pathExists } from "./files/paths.js";
 export { assertNoMountInside, removeTree } from "./files/remove-tree.js";
-export { openFile, readSmallFile, writeSmallFile } from "./files/small.js";
+export { openFile, readSmallText, writeSmallFile } from "./files/small.js";
 export { findTouched, isTouched, writeStamp } from "./files/touched.js";
 export { digestOfTree } from "./files/tree-digest.js";
 export { versionOf } from "./files/version.js";

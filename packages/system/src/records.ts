@@ -5,7 +5,7 @@ import { messageOf, TreeleaseError, toTreeleaseError } from "@treelease/resource
 import { mapInSlices } from "./concurrency.js";
 import { hasErrno, unlessMissing } from "./errno.js";
 import { syncPath, TEMPORARY_PREFIX, type WriteOptions, writeAtomically } from "./files/durable.js";
-import { readSmallFile } from "./files/small.js";
+import { readSmallText } from "./files/small.js";
 import { versionOf } from "./files/version.js";
 
 export interface RecordStoreOptions<T> {
@@ -48,7 +48,7 @@ export class RecordStore<T extends object> {
   /** Throws for a record that is damaged or newer: neither may pass for absent. */
   async read(id: string): Promise<T | undefined> {
     const path = this.#pathOf(id);
-    const text = await unlessMissing(readSmallFile(path, "utf8"));
+    const text = await unlessMissing(readSmallText(path));
     return text === undefined ? undefined : this.#decode(text, id, path);
   }
 

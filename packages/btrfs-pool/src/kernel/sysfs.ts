@@ -1,5 +1,5 @@
 import { readdir } from "node:fs/promises";
-import { hasErrno, readSmallFile, unlessMissing } from "@treelease/system";
+import { hasErrno, readSmallText, unlessMissing } from "@treelease/system";
 
 /** What the kernel tells any user about a mounted volume. */
 export class Sysfs {
@@ -68,7 +68,7 @@ export class Sysfs {
 
   async #read(file: string): Promise<string | undefined> {
     try {
-      return (await readSmallFile(`${this.#dir}/${file}`, "utf8")).replace(/\n$/, "");
+      return (await readSmallText(`${this.#dir}/${file}`)).replace(/\n$/, "");
     } catch (error) {
       // A group that is removed while its file is open answers ENODEV.
       if (hasErrno(error, "ENOENT", "ENODEV")) return undefined;

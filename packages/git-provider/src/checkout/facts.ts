@@ -9,7 +9,7 @@ import {
   readSymbolicRef,
   resolveConfigPath,
 } from "@treelease/git";
-import { digestOf, readSmallFile } from "@treelease/system";
+import { digestOf, readSmallText } from "@treelease/system";
 import { type Job, withSignal } from "../job.js";
 
 /** How the checkout is set up right now. */
@@ -91,7 +91,7 @@ export function userGitFile({ env, checkout }: Job, config: GitConfig, key: stri
 
 /** Git passes over a file of its own that it cannot read, and so do we. */
 export function readText(path: string): Promise<string | undefined> {
-  return readSmallFile(path, "utf8").catch(() => undefined);
+  return readSmallText(path).catch(() => undefined);
 }
 
 // `process.umask()` reads the mask by changing it for a moment, which races with files being created on other threads.

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { stat, utimes } from "node:fs/promises";
 import { snapshotLooseFiles } from "@treelease/git";
-import { allFinished, isTouched, readSmallFile, sleep, writeStamp } from "@treelease/system";
+import { allFinished, isTouched, readSmallText, sleep, writeStamp } from "@treelease/system";
 import { looseFileOptions } from "../cleanup/examine.js";
 import type { Job } from "../job.js";
 import type { Services } from "../services.js";
@@ -22,7 +22,7 @@ export async function isIntact(job: Job, spare: Spare): Promise<boolean> {
   try {
     const [index, sealed, isSame] = await allFinished([
       stat(indexOf(treeOf(spare))),
-      readSmallFile(stampOf(spare), "utf8"),
+      readSmallText(stampOf(spare)),
       isUnchanged(job.services, spare, () => hasChanged(job, spare)),
     ]);
     if (!isSame || sealed !== identityOf(index)) return false;

@@ -1,6 +1,6 @@
-import { stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { hasErrno, readSmallFile, unlessMissing } from "@treelease/system";
+import { hasErrno, readSmallText, unlessMissing } from "@treelease/system";
 
 /** Above this, git's binary search is quicker than our reading the whole file. */
 const MAX_PACKED_BYTES = 2 * 2 ** 20;
@@ -33,7 +33,7 @@ export async function readBranchFiles(
 /** The text of a ref's own file. A symbolic ref is never packed. */
 export async function readLooseRef(commonDir: string, name: string): Promise<string | undefined> {
   try {
-    return await readSmallFile(join(commonDir, name), "utf8");
+    return await readSmallText(join(commonDir, name));
   } catch (error) {
     if (hasErrno(error, "ENOENT", "ENOTDIR", "EISDIR")) return undefined;
     throw error;
@@ -44,7 +44,7 @@ async function readPackedRefs(commonDir: string): Promise<Buffer | undefined> {
   const path = join(commonDir, "packed-refs");
   const stats = await unlessMissing(stat(path));
   if (stats && stats.size > MAX_PACKED_BYTES) throw new RangeError(`${path} is large.`);
-  return stats && readSmallFile(path);
+  return stats && readFile(path);
 }
 
 function findPacked(packed: Buffer | undefined, name: string): string | undefined {

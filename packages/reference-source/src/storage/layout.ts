@@ -1,8 +1,6 @@
-import { readFile } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import type { Pool } from "@treelease/btrfs-pool";
-import { RecordStore, unlessDamaged, unlessMissing } from "@treelease/system";
+import { RecordStore, readSmallText, unlessDamaged, unlessMissing } from "@treelease/system";
 import { withFields } from "../shape.js";
 
 /**
@@ -50,11 +48,9 @@ export function partsOf(root: string): { treeDir: string; gitDir: string } {
   return { treeDir: join(root, "tree"), gitDir: join(root, "git") };
 }
 
-const readSmallFile = promisify(readFile);
-
 /** The commit that readers see now. Undefined when the source is not there, or its pool is not mounted. */
 export async function publishedCommit(folder: string): Promise<string | undefined> {
-  return (await unlessMissing(readSmallFile(join(partsOf(currentIn(folder)).gitDir, "HEAD"), "utf8")))?.trim();
+  return (await unlessMissing(readSmallText(join(partsOf(currentIn(folder)).gitDir, "HEAD"))))?.trim();
 }
 
 export function manifestIn(root: string) {

@@ -2,7 +2,7 @@ import { constants, readSync } from "node:fs";
 import { mapInSlices } from "../concurrency.js";
 import { hasErrno } from "../errno.js";
 import { libc } from "../libc.js";
-import { closeFile, readSmallFile } from "./small.js";
+import { closeFile, readSmallText } from "./small.js";
 import { findFolders } from "./touched.js";
 
 export interface TreeWatch {
@@ -28,7 +28,7 @@ export async function watchTree(dir: string): Promise<TreeWatch | undefined> {
   if (process.platform !== "linux") return undefined;
   const [folders, supply] = await Promise.all([
     findFolders(dir),
-    readSmallFile("/proc/sys/fs/inotify/max_user_watches", "utf8").then(Number, () => 0),
+    readSmallText("/proc/sys/fs/inotify/max_user_watches").then(Number, () => 0),
   ]);
   if (watchesInUse + folders.length > supply * SHARE_OF_WATCHES) return undefined;
   calls ??= {

@@ -1,14 +1,13 @@
-import { closeSync, openSync, read, readdirSync, readlinkSync, readSync } from "node:fs";
-import { promisify } from "node:util";
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { sleep } from "../concurrency.js";
 import { hasErrno } from "../errno.js";
-import { openFile } from "../files/small.js";
+import { readSmallFile } from "../files/small.js";
 
 // The kernel answers for a process's status and links from its own tables, in a tenth of the time that a trip to the
 // thread pool takes, so those are read directly, in slices. Its memory may be swapped out or locked, so that is not.
 
-const readChunk = promisify(read);
 const statBuffer = Buffer.allocUnsafe(4096);
+export const KERNEL_THREAD_FLAG = 0x20_0000;
 const EXITING_FLAG = 0x4;
 const EXEC_WAIT_MS = 1000;
 
@@ -73,25 +72,22 @@ export function listProcLinks(pid: number): string[] {
   return ["cwd", "exe", ...(unlessHidden(() => readdirSync(`/proc/${pid}/fd`)) ?? []).map((fd) => `fd/${fd}`)];
 }
 
-/** `readFile` would allocate 64 KiB and make more calls for each of these sizeless files. */
 export async function readProcMemory(pid: number, name: "environ" | "cmdline" | "maps"): Promise<Buffer | undefined> {
-  let fd: number | undefined;
   try {
-    fd = await openFile(`/proc/${pid}/${name}`, "r");
-    const chunks: Buffer[] = [];
-    for (;;) {
-      const size = name === "maps" ? 4096 : 16_384;
-      const { buffer, bytesRead } = await readChunk(fd, Buffer.allocUnsafe(size), 0, size, null);
-      chunks.push(buffer.subarray(0, bytesRead));
-      // Only the list of mappings comes in short pieces.
-      if (bytesRead === 0 || (name !== "maps" && bytesRead < size)) return Buffer.concat(chunks);
-    }
+    return await readSmallFile(
+      `/proc/${pid}/${name}`,
+      name === "maps" ? { comesInPieces: true } : { usualBytes: 16_384 },
+    );
   } catch (error) {
     if (isHidden(error)) return undefined;
     throw error;
-  } finally {
-    if (fd !== undefined) closeSync(fd);
   }
+}
+
+/** Most of a machine's processes are the kernel's own threads, which are all children of one. */
+export function listKernelThreads(): number[] {
+  if (!((readProcStat(2)?.flags ?? 0) & KERNEL_THREAD_FLAG)) return [];
+  return (unlessHidden(() => readFileSync("/proc/2/task/2/children", "latin1")) ?? "").split(" ").map(Number);
 }
 
 function unlessHidden<T>(operation: () => T): T | undefined {

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readdir } from "node:fs/promises";
 import { promisify } from "node:util";
 import { mapInSlices } from "../concurrency.js";
-import { readProcStat } from "./procfs.js";
+import { KERNEL_THREAD_FLAG, listKernelThreads, readProcStat } from "./procfs.js";
 
 export interface ProcessEntry {
   pid: number;
@@ -15,7 +15,6 @@ export interface ProcessEntry {
   isStopped: boolean;
 }
 
-const KERNEL_THREAD_FLAG = 0x20_0000;
 const MAX_ROUNDS = 100;
 
 /**
@@ -31,7 +30,7 @@ export async function listProcesses(
     await examine?.(table, table);
     return table;
   }
-  const seen = new Set<number>();
+  const seen = new Set(listKernelThreads());
   const table: ProcessEntry[] = [];
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const pids = (await readdir("/proc")).map(Number).filter((pid) => Number.isInteger(pid) && !seen.has(pid));
