@@ -16,17 +16,25 @@ export async function finishAndSettle(host: Host, { owner }: Workspace): Promise
 }
 
 /** Acquisition with a spare ready and the remote one commit ahead; then the first status. */
+export function spareTrial(subject: Subject, host: Host, request: WorkspaceRequest): Trial<Workspace> {
+  return {
+    before: () => host.warm({ mode: request.mode }).then(() => subject.advance()),
+    run: () => acquireBy(host, ["spare", "recycled", "snapshot", "prepared"], request),
+    next: ({ dir }) => firstStatus(dir),
+    after: (workspace) => finishAndSettle(host, workspace),
+  };
+}
+
+/** The same for a comparison with a tool that does not fetch. */
+export function unfetchedTrial(subject: Subject, host: Host, mode: string): Trial<Workspace> {
+  return { ...spareTrial(subject, host, { mode, fetch: "never" }), before: () => host.warm({ mode }) };
+}
+
 export function measureWithSpare(
   subject: Subject,
   host: Host,
   request: WorkspaceRequest,
   more: Partial<Trial<Workspace>> = {},
 ): ReturnType<typeof measure> {
-  return measure(subject.rounds, {
-    before: () => host.warm({ mode: request.mode }).then(() => subject.advance()),
-    run: () => acquireBy(host, ["spare", "recycled", "snapshot", "prepared"], request),
-    next: ({ dir }) => firstStatus(dir),
-    after: (workspace) => finishAndSettle(host, workspace),
-    ...more,
-  });
+  return measure(subject.rounds, { ...spareTrial(subject, host, request), ...more });
 }

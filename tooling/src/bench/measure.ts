@@ -19,6 +19,25 @@ export interface Trial<T> {
 }
 
 export async function measure<T>(rounds: number, trial: Trial<T>): Promise<{ first: Timing; total: Timing }> {
+  const { firsts, totals } = await sample(rounds, trial);
+  return { first: timingOf(firsts), total: timingOf(totals) };
+}
+
+/** The totals of two trials that take turns, so that a machine whose speed drifts favours neither. */
+export async function measureInTurns<A, B>(
+  rounds: number,
+  ours: Trial<A>,
+  theirs: Trial<B>,
+): Promise<[Timing, Timing]> {
+  const [first, second]: [number[], number[]] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    first.push(...(await sample(1, ours)).totals);
+    second.push(...(await sample(1, theirs)).totals);
+  }
+  return [timingOf(first), timingOf(second)];
+}
+
+async function sample<T>(rounds: number, trial: Trial<T>): Promise<Record<"firsts" | "totals", readonly number[]>> {
   const firsts: number[] = [];
   let last: { result: T } | undefined;
   const bench = new Bench({ iterations: rounds, time: 0, warmup: false, throws: true, retainSamples: true });
@@ -39,7 +58,7 @@ export async function measure<T>(rounds: number, trial: Trial<T>): Promise<{ fir
   const [task] = await bench.run();
   const samples = task?.result.state === "completed" ? task.result.latency.samples : undefined;
   if (!samples) throw new Error("The trial gave no samples.");
-  return { first: timingOf(firsts), total: timingOf(samples) };
+  return { firsts, totals: samples };
 }
 
 /** The total of a quick call that touches no disk worth flushing. */

@@ -1,7 +1,7 @@
 import { exec } from "@treelease/fixtures";
 import { fetchAndAddWorktree, measurePlainGit, removeWorktree } from "../baselines.js";
 import { CLI } from "../cli-path.js";
-import { measure, measureCall } from "../measure.js";
+import { measure, measureInTurns } from "../measure.js";
 import { faster, type Row, relative } from "../report.js";
 import { firstStatus, type Subject } from "../subject.js";
 
@@ -15,13 +15,10 @@ export async function* cli(subject: Subject): AsyncGenerator<Row> {
   const acquire = async (): Promise<{ ref: string; dir: string }> => JSON.parse(await treelease("acquire", "--json"));
 
   const held = await acquire();
-  const bare = await measureCall(30, () => node("-e", "0"));
+  const bare = { run: () => node("-e", "0"), flush: false };
   for (const command of ["--version", "list", "doctor"]) {
-    yield relative(
-      `\`treelease ${command}\`, against \`node -e 0\``,
-      await measureCall(30, () => treelease(command)),
-      bare,
-    );
+    const timings = await measureInTurns(30, { ...bare, run: () => treelease(command) }, bare);
+    yield relative(`\`treelease ${command}\`, against \`node -e 0\``, ...timings);
   }
   await treelease("finish", held.ref);
 

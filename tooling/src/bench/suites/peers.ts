@@ -1,10 +1,11 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { canTestPool, createTestPool, git, sh } from "@treelease/fixtures";
+import type { Host } from "@treelease/host";
 import { randomId } from "@treelease/system";
 import { removeWorktree } from "../baselines.js";
-import { measureWithSpare } from "../lease-trial.js";
-import { measure } from "../measure.js";
+import { unfetchedTrial } from "../lease-trial.js";
+import { measureInTurns } from "../measure.js";
 import { faster, type Row } from "../report.js";
 import { createSnapshotSource } from "../snapshot-source.js";
 import { firstStatus, hostFor, type Subject } from "../subject.js";
@@ -22,20 +23,15 @@ export async function* peers(
   { peers: folder = "", rift }: { peers?: string | undefined; rift?: string | undefined },
 ): AsyncGenerator<Row> {
   const modules = resolve(folder, "node_modules");
-  const request = { mode: "work", fetch: "never" } as const;
   const sandcastle: Sandcastle = await import(pathToFileURL(join(modules, "@ai-hero/sandcastle/dist/index.js")).href);
-  const theirs = await measure(subject.rounds, {
+  await using host = await hostFor(subject);
+  const worktrees = await measureInTurns(subject.rounds, unfetchedTrial(subject, host, "work"), {
     run: () =>
       sandcastle.createWorktree({ cwd: subject.checkout, branchStrategy: { type: "branch", branch: randomId() } }),
     next: ({ worktreePath }) => firstStatus(worktreePath),
     after: ({ worktreePath }) => removeWorktree(subject, worktreePath),
   });
-  await using host = await hostFor(subject);
-  yield faster(
-    "Against sandcastle's `createWorktree`",
-    (await measureWithSpare(subject, host, request, { before: () => host.warm() })).total,
-    theirs.total,
-  );
+  yield faster("Against sandcastle's `createWorktree`", ...worktrees);
   if (!(await canTestPool())) return;
 
   await using bare = await createSnapshotSource(subject);
@@ -44,13 +40,15 @@ export async function* peers(
     sh(bare.source, `${command} ${args}`, { HOME: bare.home, XDG_DATA_HOME: bare.home });
   await runRift("init --here");
   await git(bare.source, "status");
-  const snapshots = await measure(subject.rounds, { run: () => runRift("create --copy-all"), next: firstStatus });
+  // The names that it makes up collide.
+  const snapshots = { run: () => runRift(`create --copy-all --name ${randomId()}`), next: firstStatus };
+  const against = (ours: Host) => measureInTurns(subject.rounds, unfetchedTrial(subject, ours, "fresh"), snapshots);
+  yield faster("Without a pool, against `rift create --copy-all` on Btrfs", ...(await against(host)));
   await using volume = await createTestPool();
   await using pooled = await hostFor(
     subject,
     { pool: true },
     { stateDir: volume.stateDir, pool: { path: volume.path } },
   );
-  const ours = await measureWithSpare(subject, pooled, { ...request, mode: "fresh" }, { before: () => pooled.warm() });
-  yield faster("On Btrfs, against `rift create --copy-all`", ours.total, snapshots.total);
+  yield faster("On the pool, against the same", ...(await against(pooled)));
 }

@@ -6,8 +6,8 @@ import type { Host, Workspace } from "@treelease/host";
 import { formatBytes } from "@treelease/resource-contract";
 import { mapConcurrently, randomId, sleep } from "@treelease/system";
 import { addWorktree, removeWorktree } from "../baselines.js";
-import { acquireBy, finishAndSettle, measureWithSpare } from "../lease-trial.js";
-import { measure } from "../measure.js";
+import { acquireBy, finishAndSettle, measureWithSpare, unfetchedTrial } from "../lease-trial.js";
+import { measure, measureInTurns } from "../measure.js";
 import { faster, figure, type Row, relative } from "../report.js";
 import { allocatedBytes, createSnapshotSource } from "../snapshot-source.js";
 import { firstStatus, hostFor, type Subject } from "../subject.js";
@@ -31,7 +31,7 @@ export async function* pool(subject: Subject): AsyncGenerator<Row> {
 
 async function* withSpare(subject: Subject, host: Host, poolPath: string): AsyncGenerator<Row> {
   await using bare = await createSnapshotSource(subject);
-  const snapshot = await measure(subject.rounds, {
+  const timings = await measureInTurns(subject.rounds, unfetchedTrial(subject, host, "fresh"), {
     async run() {
       const dir = join(bare.path, randomId());
       await exec("/", "btrfs", ["subvolume", "snapshot", bare.source, dir]);
@@ -39,12 +39,7 @@ async function* withSpare(subject: Subject, host: Host, poolPath: string): Async
     },
     next: firstStatus,
   });
-  const ours = await measureWithSpare(subject, host, { ...FRESH, fetch: "never" }, { before: () => host.warm() });
-  yield faster(
-    'Spare ready, `fetch: "never"`, through the first status, against a bare snapshot',
-    ours.total,
-    snapshot.total,
-  );
+  yield faster('Spare ready, `fetch: "never"`, through the first status, against a bare snapshot', ...timings);
 
   const usual = await measureWithSpare(subject, host, FRESH);
   const big = join(poolPath, "big");
