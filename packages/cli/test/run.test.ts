@@ -111,6 +111,12 @@ const hasBubblewrap = await canTest("bubblewrap", () =>
 );
 
 describe.skipIf(!hasBubblewrap)("with --sandbox", () => {
+  it("takes the spare that warm --sandbox made", async () => {
+    const { json, ok } = await setUp();
+    await json("warm", "--sandbox");
+    expect(JSON.parse(await ok("run", "--json", "--sandbox", "--", "true")).workspace.data.method).toBe("spare");
+  });
+
   it("lets the command commit, but neither write the checkout nor read the caller's environment", async () => {
     const { checkout, start } = await setUp();
     const script = `echo lost > ${checkout}/f; echo "[$API_KEY]" > seen; git add seen; git commit -qm Seen`;

@@ -21,6 +21,8 @@ export interface GitProviderOptions extends ProviderContext {
   /** Milliseconds since the epoch. */
   now?: (() => number) | undefined;
   diskSpace?: ((path: string) => Promise<DiskSpace>) | undefined;
+  /** For a program that ends after one job: it sets no watch on spares, since it would never ask one. */
+  isShortLived?: boolean | undefined;
   /** Hears of background work, which has no caller to report to. */
   onEvent?: ((event: SpareEvent) => void) | undefined;
 }

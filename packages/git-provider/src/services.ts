@@ -28,6 +28,7 @@ export function createServices(options: GitProviderOptions, stateDir: string) {
     background: new Background(),
     now: options.now ?? Date.now,
     diskSpace: (path: string): Promise<DiskSpace> => (options.diskSpace ?? diskSpaceAt)(path),
+    isShortLived: options.isShortLived === true,
     hasPool: options.pool !== undefined,
     pool: options.pool ?? refusePool,
     emit(event: SpareEvent): void {

@@ -207,7 +207,7 @@ export interface HostRescues {
   dropOlderThan(ageSeconds: number): Promise<RescueInfo[]>;
 }
 
-export interface WarmOptions extends Pick<WorkspaceRequest, "mode" | "log" | "signal"> {
+export interface WarmOptions extends Pick<WorkspaceRequest, "mode" | "sandbox" | "log" | "signal"> {
   /** Default: the default scope, and each one under `scopes`. */
   scopeId?: string | undefined;
 }

@@ -23,6 +23,8 @@ export interface HostSetup extends BindingsSetup {
   configDir: string;
   /** The config files that were read. */
   files?: readonly string[] | undefined;
+  /** The host of one command or one call. */
+  isShortLived?: boolean | undefined;
 }
 
 /** The parts of one host. Making them touches no disk and loads no other package. */
@@ -67,7 +69,7 @@ export class HostContext {
     this.providers = new Providers({
       ...{ stateDir, configDir, env, declared: config.providers },
       git: {
-        ...{ now, diskSpace: config.diskSpace },
+        ...{ now, diskSpace: config.diskSpace, isShortLived: setup.isShortLived },
         pool: this.poolPath === undefined ? undefined : () => this.services.pool.get(),
         onEvent: (event) => this.events.emit(event),
       },

@@ -56,8 +56,9 @@ export async function openHost(options: OpenHostOptions = {}): Promise<Host> {
   refuse(findInjectableProblems(options));
   const setup = await loadConfig({ configFile, stateDir, cwd }, options.env ?? process.env, acquires);
   await makeStateDirPrivate(setup.stateDir);
-  const context = new HostContext({ ...setup, config: { ...setup.config, ...injectables } });
-  return forCallerIn(fromWorkingDir(cwd), hostOf(context, { background: options.background ?? false }), context);
+  const { background = false } = options;
+  const context = new HostContext({ ...setup, config: { ...setup.config, ...injectables }, isShortLived: !background });
+  return forCallerIn(fromWorkingDir(cwd), hostOf(context, { background }), context);
 }
 
 function refuse(problems: readonly ConfigProblem[]): void {

@@ -56,7 +56,13 @@ export async function withWorkspace<T>(
   await makeStateDirPrivate(stateDir);
   const written = Object.entries({ ...config, checkout }).filter(([, value]) => value !== undefined);
   const bindings = { [DEFAULT_NAME]: gitBinding(Object.fromEntries(written)) };
-  const context = new HostContext({ config: { bindings }, stateDir, configDir, implicitCheckout: checkout });
+  const context = new HostContext({
+    config: { bindings },
+    stateDir,
+    configDir,
+    implicitCheckout: checkout,
+    isShortLived: true,
+  });
   const host = hostOf(context, { background: false });
   try {
     return await host.withWorkspace(

@@ -16,7 +16,7 @@ export async function finishAndSettle(host: Host, { owner }: Workspace): Promise
 }
 
 /** Acquisition with a spare ready and the remote one commit ahead; then the first status. */
-export function spareTrial(subject: Subject, host: Host, request: WorkspaceRequest): Trial<Workspace> {
+function spareTrial(subject: Subject, host: Host, request: WorkspaceRequest): Trial<Workspace> {
   return {
     before: () => host.warm({ mode: request.mode }).then(() => subject.advance()),
     run: () => acquireBy(host, ["spare", "recycled", "snapshot", "prepared"], request),

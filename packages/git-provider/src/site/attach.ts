@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { type DeclaredSubmodule, initSubmodules, pointHead, readConfig } from "@treelease/git";
 import { pathExists } from "@treelease/system";
 import { type Job, markedGit } from "../job.js";
+import type { Blueprint } from "./blueprint.js";
 import { attachClone, pointClone } from "./clone.js";
-import type { Blueprint, Tree } from "./tree.js";
+import type { Tree } from "./tree.js";
 import { attachWorktree } from "./worktree.js";
 
 /**

@@ -14,8 +14,9 @@ import { type SandboxNeeds, TreeleaseError } from "@treelease/resource-contract"
 import { allFinished, makeDir, pathExists, unlessMissing } from "@treelease/system";
 import { type Facts, readText, userGitFile } from "../checkout/facts.js";
 import { type Job, markedGit } from "../job.js";
+import type { Blueprint } from "./blueprint.js";
 import type { Site } from "./site.js";
-import { type Blueprint, indexOf, type Tree } from "./tree.js";
+import { indexOf, type Tree } from "./tree.js";
 import { upstreamOf } from "./worktree.js";
 
 /** How commits are made and files are read. Their effective values are copied, as a conditional include would not match the clone. */

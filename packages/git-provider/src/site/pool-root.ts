@@ -2,8 +2,9 @@ import type { AdmissionOptions } from "@treelease/btrfs-pool";
 import { isTreeleaseError } from "@treelease/resource-contract";
 import type { Job } from "../job.js";
 import { discardSpares } from "../spares/discard.js";
+import type { Blueprint } from "./blueprint.js";
 import { listRemovable, measureTree } from "./room.js";
-import { type Blueprint, type Tree, writeTree } from "./tree.js";
+import { type Tree, writeTree } from "./tree.js";
 
 /**
  * Writes a whole tree into a new root on the pool. A template has no limit but the pool's: what it wrote stays charged to

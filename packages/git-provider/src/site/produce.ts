@@ -1,8 +1,9 @@
 import type { Job } from "../job.js";
 import { snapshotTemplate } from "../spares/template.js";
+import type { Blueprint } from "./blueprint.js";
 import { writeRoot } from "./pool-root.js";
 import { measureTree, NO_ROOM_NEEDED, type Room, reserveRoom } from "./room.js";
-import { applyMove, type Blueprint, planMove, type Tree, writeTree } from "./tree.js";
+import { applyMove, planMove, type Tree, writeTree } from "./tree.js";
 
 /** Room for a tree on the workspaces' disk. The pool does its own admission. */
 export function roomForTree(job: Job, blueprint: Blueprint): Promise<Room> {

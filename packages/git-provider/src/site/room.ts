@@ -8,8 +8,8 @@ import type { BindingConfig } from "../config/resolve.js";
 import type { Job } from "../job.js";
 import type { Services } from "../services.js";
 import { discardSpares } from "../spares/discard.js";
+import type { Blueprint } from "./blueprint.js";
 import { findRoots } from "./site.js";
-import type { Blueprint } from "./tree.js";
 
 export interface Room {
   release(): Promise<void>;

@@ -9,8 +9,6 @@ import {
   type GitContext,
   holdsUnreached,
   initGitDir,
-  type ListedRef,
-  listRefs,
   moveTree,
   type ObjectCopy,
   smudgeAgain,
@@ -18,27 +16,13 @@ import {
   withWorkers,
   writeUnregisteredAdminDir,
 } from "@treelease/git";
-import { allFinished, digestOf, makeDir } from "@treelease/system";
-import { type Facts, readText } from "../checkout/facts.js";
+import { allFinished, makeDir } from "@treelease/system";
 import { type Job, markedGit } from "../job.js";
+import type { Blueprint } from "./blueprint.js";
 import type { Site } from "./site.js";
-import { type Sparseness, sparsenessOf } from "./sparse.js";
 
 // Files are always written by git as the checkout has it set up (its filters, its LFS store, its promisor remote),
 // through an admin directory in scratch. Only afterwards does a tree become a worktree or a clone.
-
-/** What a tree should hold. */
-export interface Blueprint {
-  facts: Facts;
-  commit: string;
-  /** The folders that were asked for, and what they mean to git. */
-  folders: readonly string[] | undefined;
-  sparse: Sparseness;
-  /** Two trees with one key differ only as their commits do. */
-  treeKey: string;
-  /** For a clone: the checkout's refs that it gets, and its shallow boundary. */
-  clone: { refs: ListedRef[]; shallow: string | undefined } | undefined;
-}
 
 /** A site's files at the place where they are now. */
 export interface Tree {
@@ -55,36 +39,10 @@ export interface Move {
 
 /** Files that change how other files are written. */
 const RULE_FILE = /(^|\/)\.(gitattributes|lfsconfig)$/;
-/** A prepared clone has its config already, and must not commit or push by settings that have changed since. */
-const CLONE_SETTING = /^(user|author|committer|gpg|url)\.|^remote\..+url$|\.(gpgsign|sshcommand)$/;
 const MAX_PACKS = 64;
 const MAX_WORKERS = 8;
 /** Below this git starts no workers anyway. */
 const MIN_PARALLEL_FILES = 100;
-
-export async function drawBlueprint(
-  job: Job,
-  facts: Facts,
-  { kind, commit, folders }: { kind: Site["kind"]; commit: string; folders: readonly string[] | undefined },
-): Promise<Blueprint> {
-  const sparse = sparsenessOf(facts, folders);
-  const isConfiguredAhead = kind === "clone" && job.config.preparesSpares;
-  const [refs, shallow] =
-    kind === "clone"
-      ? await allFinished([
-          listRefs(job.git, [`refs/remotes/${job.config.remote}/`, "refs/tags/"]),
-          readText(join(job.checkout.commonDir, "shallow")),
-        ])
-      : [];
-  return {
-    facts,
-    commit,
-    folders,
-    sparse,
-    treeKey: digestOf([facts.treeKey, sparse, shallow, isConfiguredAhead && facts.config.matching(CLONE_SETTING)]),
-    clone: refs && { refs, shallow },
-  };
-}
 
 /** Writes a whole tree into an empty or missing directory. */
 export async function writeTree(job: Job, tree: Tree, blueprint: Blueprint): Promise<void> {

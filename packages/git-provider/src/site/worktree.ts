@@ -13,9 +13,9 @@ import { withLock } from "@treelease/system";
 import { readText } from "../checkout/facts.js";
 import { blockedBranchError, type Start } from "../checkout/start.js";
 import { type Job, markedGit } from "../job.js";
+import type { Blueprint } from "./blueprint.js";
 import { type Site, workTreeOf } from "./site.js";
-import type { Blueprint, Tree } from "./tree.js";
-import { indexOf } from "./tree.js";
+import { indexOf, type Tree } from "./tree.js";
 
 /** Makes a written tree a locked worktree of the checkout. */
 export async function attachWorktree(

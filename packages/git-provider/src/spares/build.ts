@@ -9,9 +9,9 @@ import { runSetup } from "../furnish/setup.js";
 import { type Job, withSignal } from "../job.js";
 import { policyOf } from "../ledger/lease.js";
 import { attachTree } from "../site/attach.js";
+import { type Blueprint, drawBlueprint } from "../site/blueprint.js";
 import { produceTree, roomForTree } from "../site/produce.js";
 import { planSite } from "../site/site.js";
-import { type Blueprint, drawBlueprint } from "../site/tree.js";
 import { discardSpare, discardSpares } from "./discard.js";
 import {
   commonSlotOf,

@@ -6,7 +6,8 @@ import { findTouched, hasErrno, hasOwnAttributes, mapConcurrently } from "@treel
 import { readFacts } from "../checkout/facts.js";
 import { startJob } from "../job.js";
 import type { Services } from "../services.js";
-import { drawBlueprint, openTree } from "../site/tree.js";
+import { drawBlueprint } from "../site/blueprint.js";
+import { openTree } from "../site/tree.js";
 import { type Spare, stampOf, treeOf } from "./store.js";
 
 /**

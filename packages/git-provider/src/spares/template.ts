@@ -3,9 +3,10 @@ import { copyIndex } from "@treelease/git";
 import { throwIfAborted } from "@treelease/resource-contract";
 import { allFinished, digestOf, stopStrays, withLock } from "@treelease/system";
 import { type Job, withSignal } from "../job.js";
+import type { Blueprint } from "../site/blueprint.js";
 import { admitted, writeRoot } from "../site/pool-root.js";
 import { eraseSite, planSite, type Site } from "../site/site.js";
-import { applyMove, type Blueprint, indexOf, planMove, tipsFileOf } from "../site/tree.js";
+import { applyMove, indexOf, planMove, tipsFileOf } from "../site/tree.js";
 import { draftSpare, idOf, isUsable, listSlot, type Shape, type Spare, saveSpare, treeOf } from "./store.js";
 import { isIntact, outwaitRacyIndex, seal } from "./verify.js";
 

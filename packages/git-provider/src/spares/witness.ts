@@ -25,7 +25,7 @@ export async function isUnchanged(
 
 /** Sets a watch on a plain tree. It counts only if `hasChanged`, asked once the watch is there, says no. */
 export async function startWatch(services: Services, spare: Spare, hasChanged?: () => Promise<boolean>): Promise<void> {
-  if (spare.site.onPool || isWatched(services, spare)) return;
+  if (services.isShortLived || spare.site.onPool || isWatched(services, spare)) return;
   endSpentWatches(services);
   const watch = await watchTree(treeOf(spare).dir).catch(() => undefined);
   if (!watch) return;

@@ -12,7 +12,9 @@ export async function warm(host: HostContext, options: WarmOptions = {}): Promis
   const scopeIds =
     options.scopeId === undefined ? [...new Set([bindings.defaultScopeId, ...named])] : [options.scopeId];
   const wanted = scopeIds.flatMap((scopeId) =>
-    bindings.namesIn(scopeId).map((binding) => ({ scopeId, ...bindings.find(scopeId, { binding }) })),
+    bindings
+      .namesIn(scopeId)
+      .map((binding) => ({ scopeId, ...bindings.find(scopeId, { binding, sandbox: options.sandbox }) })),
   );
   const git = await host.providers.git.get();
   const results = await mapConcurrently(wanted, 1, async ({ scopeId, binding, sandboxed }) => {

@@ -90,7 +90,7 @@ export async function findLooseFiles(
   };
 }
 
-export function isBelowAny(path: string, folders: ReadonlySet<string>): boolean {
+function isBelowAny(path: string, folders: ReadonlySet<string>): boolean {
   return foldersAbove(path).some((folder) => folders.has(folder));
 }
 

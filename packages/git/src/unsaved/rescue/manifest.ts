@@ -104,7 +104,7 @@ export function parseSavedWork(value: unknown): SavedWork {
 }
 
 /** Everything under a prefix is ours to delete, so it has to name one rescue within our own namespace. */
-export function isRefPrefix(value: unknown): value is string {
+function isRefPrefix(value: unknown): value is string {
   return typeof value === "string" && /^refs\/treelease(\/\w[\w.-]*){2,}\/$/.test(value);
 }
 
