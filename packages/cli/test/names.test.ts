@@ -29,6 +29,9 @@ it("takes HEAD to be that of the worktree that it stands in, and refuses a clone
   await git(side, "commit", "-q", "--allow-empty", "-m", "Unpushed");
   const { dir } = await commandIn(side, env).json("acquire", "--base", "HEAD");
   expect(await git(dir, "rev-parse", "HEAD")).toBe(await git(side, "rev-parse", "HEAD"));
+  await git(side, "fetch", "-q", ".", "HEAD");
+  const fetched = await commandIn(side, env).json("acquire", "--base", "FETCH_HEAD");
+  expect(fetched.data.commit).toBe(await git(side, "rev-parse", "HEAD"));
   const clone = await json("acquire", "--mode", "clone");
   expect((await commandIn(clone.dir, env).failure("acquire", "--base", "HEAD")).error.code).toBe("resource_invalid");
 });

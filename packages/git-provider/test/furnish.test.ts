@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -140,7 +140,8 @@ describe("setup", () => {
     const t = await setUp({ config: { setup: "echo 1 > out" } });
     const { dir, ref } = await t.acquire("work");
     const setup = "echo 2 > out; echo started; until test -e new; do sleep 0.02; done";
-    const log = (text) => text.includes("started") && writeFiles(dir, { f: "mine", new: "mine" });
+    const log = (text) =>
+      text.includes("started") && ["f", "new"].map((name) => writeFileSync(join(dir, name), "mine"));
     await t.acquire("work", { config: { setup }, log });
     expect((await t.provider.changes(ref)).paths.map(({ path }) => path)).toEqual(["f", "new"]);
   });

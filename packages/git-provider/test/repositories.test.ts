@@ -30,6 +30,16 @@ async function worksInEveryMode(t, checkout, check = async () => {}) {
 }
 
 describe("repositories as they really are", () => {
+  it("needs nothing from outside the cone of a sparse, blobless checkout", async () => {
+    const t = await setUp({ repository: { files: { "z/.gitattributes": "* text\n" } } });
+    const clone = 'git clone -q --filter=blob:none --sparse -c checkout.workers=2 "file://$REMOTE" c';
+    await sh(t.root, `git -C "$REMOTE" config uploadpack.allowFilter true; ${clone}; rm -rf "$REMOTE"`, {
+      REMOTE: t.remote,
+    });
+    const { dir } = await t.acquire("fresh", { config: { checkout: join(t.root, "c") }, params: { fetch: "never" } });
+    expect(await sh(dir, "ls")).toBe("f");
+  });
+
   it("writes a file in the encoding that its folder's attributes name, in a tree large enough for workers", async () => {
     const many = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`many/${index}`, ""]));
     const files = { ...many, "d/c": "c\0\n\0", "d/.gitattributes": "c working-tree-encoding=UTF-16LE\n" };

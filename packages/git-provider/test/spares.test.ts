@@ -56,11 +56,11 @@ describe("spares", () => {
   });
 
   it.each([
-    ["watched", 40],
-    ["watched from their recycling", 700],
+    ["watched", 150],
+    ["watched from their recycling", 2700],
   ])("are used while %s and untouched, and not once something has written to them", async (_name, files) => {
     // Few files with long names make the index of a large tree.
-    const folder = `${"d".repeat(250)}/`.repeat(12);
+    const folder = `${"d".repeat(250)}/`.repeat(3);
     const paths = Array.from({ length: files }, (_, index) => [`${folder}${index}`, ""]);
     const t = await setUp({ repository: { files: Object.fromEntries(paths) } });
     const methodAfter = async (script, id) => {
@@ -74,7 +74,7 @@ describe("spares", () => {
     };
     expect(await methodAfter(`cat ${folder}1; ls -R`, "a")).toBe("spare");
     expect(await methodAfter(`echo x >> ${folder}1`, "b")).toBe("checkout");
-    expect(await methodAfter(`mkdir ${folder}empty`, "c")).toBe("checkout");
+    expect(await methodAfter(`cp -al . ../../../backup; echo x >> ../../../backup/f`, "c")).toBe("checkout");
     expect(await methodAfter("true", "d")).toBe("recycled");
   });
 

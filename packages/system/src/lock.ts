@@ -2,6 +2,7 @@ import { constants, fstatSync } from "node:fs";
 import { readFile, stat, unlink } from "node:fs/promises";
 import { constants as osConstants } from "node:os";
 import { TreeleaseError, throwIfAborted } from "@treelease/resource-contract";
+import { allFinished } from "./concurrency.js";
 import { unlessMissing } from "./errno.js";
 import { withParentDir } from "./files/durable.js";
 import { closeFile, openFile, writeSmallFile } from "./files/small.js";
@@ -73,11 +74,11 @@ export async function tryLock(
     let held: HeldLock | undefined;
     try {
       if (!flock(fd, shared ? LOCK_SH : LOCK_EX)) return undefined;
-      // The last holder may have unlinked this file between our open and our flock.
-      const { nlink, ino } = fstatSync(fd, { bigint: true });
-      if (nlink === 0n) continue;
-      // The pid is a courtesy to waiters: a full disk must not keep cleanup from taking a lock.
-      await writeSmallFile(fd, `${process.pid}\n`).catch(() => {});
+      const { ino } = fstatSync(fd, { bigint: true });
+      // The last holder may have unlinked this file between our open and our flock. The pid is a courtesy to waiters:
+      // a full disk must not keep cleanup from taking a lock.
+      const [isCurrent] = await allFinished([isAt(path, ino), writeSmallFile(fd, `${process.pid}\n`).catch(() => {})]);
+      if (!isCurrent) continue;
       let released: Promise<void> | undefined;
       held = { path, release: () => (released ??= release(fd, path, ino)) };
       return held;
@@ -90,8 +91,7 @@ export async function tryLock(
 async function release(fd: number, path: string, ino: bigint): Promise<void> {
   try {
     // Only a sole holder may unlink. Upgrading lets go of a shared lock first, so the file is checked again.
-    const isOurs = flock(fd, LOCK_EX) && (await unlessMissing(stat(path, { bigint: true })))?.ino === ino;
-    if (isOurs) await unlessMissing(unlink(path));
+    if (flock(fd, LOCK_EX) && (await isAt(path, ino))) await unlessMissing(unlink(path));
   } finally {
     await closeFile(fd);
     waiters.get(path)?.values().next().value?.();
@@ -102,6 +102,10 @@ async function release(fd: number, path: string, ino: bigint): Promise<void> {
 async function hasChangedHands(path: string, withinMs: number): Promise<boolean> {
   const stats = await unlessMissing(stat(path));
   return stats === undefined || Date.now() - stats.mtimeMs < withinMs;
+}
+
+async function isAt(path: string, ino: bigint): Promise<boolean> {
+  return (await unlessMissing(stat(path, { bigint: true })))?.ino === ino;
 }
 
 let nativeFlock: ((fd: number, operation: number) => number) | undefined;

@@ -9,6 +9,7 @@ import {
   readSymbolicRef,
   resolveConfigPath,
 } from "@treelease/git";
+import { TreeleaseError } from "@treelease/resource-contract";
 import { digestOf, readSmallText } from "@treelease/system";
 import { type Job, withSignal } from "../job.js";
 
@@ -43,7 +44,7 @@ async function readFactsNow(job: Job): Promise<Facts> {
   const { remote } = job.config;
   const tracking = `refs/remotes/${remote}/`;
   const config = await readCachedConfig(git, checkout);
-  const usesReftable = config.get("extensions.refstorage") === "reftable";
+  const usesReftable = refFormatOf(checkout.dir, config) === "reftable";
   const [remoteHead, attributes, globalAttributes, systemAttributes, sparsePatterns] = await Promise.all([
     usesReftable ? readSymbolicRef(git, `${tracking}HEAD`) : readSymbolicFile(job, `${tracking}HEAD`),
     readText(join(checkout.commonDir, "info", "attributes")),
@@ -74,6 +75,18 @@ async function readFactsNow(job: Job): Promise<Facts> {
     customFilters: [...new Set(drivers)].filter((driver) => driver !== "lfs"),
     sparsePatterns,
   };
+}
+
+function refFormatOf(dir: string, config: GitConfig): string {
+  const format = config.get("extensions.refstorage") ?? "files";
+  if (format === "files" || format === "reftable") return format;
+  throw new TreeleaseError(
+    "resource_unsupported",
+    `The checkout ${dir} keeps its refs outside its git directory, or in an unknown format.`,
+    {
+      hint: "Use a clone whose extensions.refStorage is files or reftable, without a path.",
+    },
+  );
 }
 
 /** Only a ref that is there, and not in the usual form, needs a process. */

@@ -107,7 +107,10 @@ async function release(services: Services, held: HeldLease, options: CleanupOpti
   if (needsTeardown) {
     // Teardown needs the lease's own services running, and must not take them from a workspace that is going to stay.
     const others = await findOtherUsers(site.dir, strays);
-    const hold = others.length > 0 ? inUse(others) : holdFor(await examine(services, held.lease, options), held.lease);
+    if (others.length > 0) return inUse(others);
+    const early = await examine(services, held.lease, options);
+    const hold =
+      holdFor(early, held.lease) && holdFor(await discountPublished(services, held.lease, early, options), held.lease);
     if (hold) return hold;
     await tearDown(held, options);
   }
@@ -133,7 +136,9 @@ async function release(services: Services, held: HeldLease, options: CleanupOpti
   const { rescueId } = held.lease;
   const latecomers = await removeWorkspace(services, held, {
     ...options,
-    recycle: inspection.state === "clean" ? recycle : undefined,
+    // While the remote was being asked, anything may have been written.
+    recycle:
+      recycle && inspection.state === "clean" ? { isTouched: recycle.isTouched || inspection !== examined } : undefined,
   });
   return latecomers.length > 0 ? inUse(latecomers) : { rescueId, savedBranch };
 }

@@ -118,7 +118,8 @@ function asSeenBy({ site }: Tree, git: GitContext): GitContext {
 /** Someone waits for a workspace. A spare leaves the other cores to the jobs that are running. */
 function inParallel({ purpose }: Job, git: GitContext, { facts, commit }: Blueprint): Promise<GitContext> {
   const workers = purpose === "workspace" ? Math.min(availableParallelism(), MAX_WORKERS) : 1;
-  return withWorkers(git, commit, facts.config.get("checkout.workers") ?? String(workers));
+  // Looking for an encoding in a partial clone would download files that may never be needed.
+  return withWorkers(git, commit, facts.isPartial ? "1" : (facts.config.get("checkout.workers") ?? String(workers)));
 }
 
 export function indexOf({ site, gitDir }: Pick<Tree, "site" | "gitDir">): string {

@@ -27,9 +27,9 @@ export async function isUnchanged(
 export async function startWatch(services: Services, spare: Spare, hasChanged?: () => Promise<boolean>): Promise<void> {
   if (services.isShortLived || spare.site.onPool || isWatched(services, spare)) return;
   endSpentWatches(services);
-  const watch = await watchTree(treeOf(spare).dir).catch(() => undefined);
+  const isAsSealed = hasChanged && (async () => !(await hasChanged()));
+  const watch = await watchTree(treeOf(spare).dir, isAsSealed).catch(() => undefined);
   if (!watch) return;
-  if (await hasChanged?.().catch(() => true)) return watch.close();
   endWatch(services, spare.site.id);
   services.watches.set(spare.site.id, watch);
 }

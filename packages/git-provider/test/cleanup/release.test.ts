@@ -177,6 +177,15 @@ describe("unsaved work", () => {
     expect((await world.finish(twin.owner)).rescueId).toBeDefined();
   });
 
+  it("is not what the remote has, also where a teardown waits for that answer", async () => {
+    const world = await setUp({ config: { onUnsaved: "keep", setup: "true", teardown: "true" } });
+    const w = await lease(world, "fresh");
+    await commitFiles(w.dir, { g: "1\n" });
+    expect(await world.finish(w.owner)).toMatchObject({ fate: "kept" });
+    await git(w.dir, "push", "-q", "origin", "HEAD:refs/pull/7/head");
+    expect(await world.finish(w.owner)).toMatchObject({ fate: "removed" });
+  });
+
   it("is rescued when the remote cannot be asked", async () => {
     const world = await setUp();
     const w = await lease(world, "fresh");

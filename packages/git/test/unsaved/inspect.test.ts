@@ -244,6 +244,9 @@ describe("an inspection", () => {
     const w = await createWorkspace("worktree", { submodule: true });
     await sh(w.dir, "git -C ../submodule tag -a -m x v1; git -C sub fetch -q --tags");
     expect(await w.look()).toMatchObject(clean);
+    const elsewhere = "git clone -q sub ../t; git -C ../t commit -q --allow-empty -m mine; git -C ../t tag keep";
+    await sh(w.dir, `git -C sub tag -d v1; ${elsewhere}; git -C sub fetch -q --no-tags ../../t tag keep; rm -rf ../t`);
+    expect(await w.look()).toMatchObject({ state: "unsaved" });
   });
 
   it("takes the start of a shallow repository with no refs for no work", async () => {

@@ -6,7 +6,7 @@ import { closeFile, readSmallText } from "./small.js";
 import { findFolders } from "./touched.js";
 
 export interface TreeWatch {
-  /** Whether nothing has been changed by way of the tree's folders since the watch began. */
+  /** Whether nothing in the tree has been changed, listed or opened since the watch began. */
   isQuiet(): boolean;
   close(): Promise<void>;
 }
@@ -14,6 +14,8 @@ export interface TreeWatch {
 const O_CLOEXEC = 0o2_000_000;
 /** Every inotify event but those of reading, on a folder that is no link. */
 const CHANGES = 0x0fce | 0x0100_0000 | 0x0200_0000;
+/** A folder hears nothing of a hard link made to its file, nor of a write through it. But whatever links files lists them first. */
+const OPENS = 0x20;
 /** The user's editors and build tools draw on the same supply of watches. */
 const SHARE_OF_WATCHES = 1 / 4;
 
@@ -22,9 +24,10 @@ let watchesInUse = 0;
 
 /**
  * Has the kernel note any change in a tree, so that asking costs nothing, however large the tree is. `undefined` where
- * that cannot be had. A watch keeps no program alive and no file system mounted.
+ * that cannot be had, or if `isAsExpected`, which runs once changes are being noted, says no. A watch keeps no program
+ * alive and no file system mounted.
  */
-export async function watchTree(dir: string): Promise<TreeWatch | undefined> {
+export async function watchTree(dir: string, isAsExpected?: () => Promise<boolean>): Promise<TreeWatch | undefined> {
   if (process.platform !== "linux") return undefined;
   const [folders, supply] = await Promise.all([
     findFolders(dir),
@@ -52,8 +55,12 @@ export async function watchTree(dir: string): Promise<TreeWatch | undefined> {
     },
   };
   // The walk has just left each folder in memory, so these calls wait for no disk.
-  const added = await mapInSlices(folders, (folder) => add(fd, Buffer.concat([folder, Buffer.of(0)]), CHANGES));
-  if (added.every((id) => id >= 0)) return watch;
+  const listenFor = async (events: number): Promise<boolean> =>
+    (await mapInSlices(folders, (folder) => add(fd, Buffer.concat([folder, Buffer.of(0)]), events))).every(
+      (id) => id >= 0,
+    );
+  const isFit = !isAsExpected || ((await listenFor(CHANGES)) && (await isAsExpected().catch(() => false)));
+  if (isFit && (await listenFor(CHANGES | OPENS))) return watch;
   await watch.close();
   return undefined;
 }

@@ -29,10 +29,18 @@ export async function wasFetched(repository: Repository, { ref = "", id }: Tip, 
   // A submodule logs no tags. Its last fetch is all that it remembers.
   if (!last && rules.isSubmodule) {
     const lines = (await readSmallFile(repository.gitDir, "FETCH_HEAD"))?.split("\n") ?? [];
-    return lines.some((line) => line.startsWith(id) && line.includes(`\ttag '${ref.slice("refs/tags/".length)}' of `));
+    const endings = remotesOf(repository).map((url) => `\ttag '${ref.slice("refs/tags/".length)}' of ${url}`);
+    return lines.some((line) => line.startsWith(id) && endings.some((ending) => line.endsWith(ending)));
   }
   const words = /^(?:fetch|pull)\b(.*): (?:storing|updating) \w+$/.exec(last?.message ?? "")?.[1]?.split(" ");
   const source = words?.find((word) => /^[^-\d]/.test(word));
   if (!words || last?.id !== id) return false;
   return source === undefined || idsUnder(refs, `refs/remotes/${source}/`).length > 0;
+}
+
+/** Its remotes' URLs, as `FETCH_HEAD` spells them. */
+function remotesOf({ settings }: Repository): string[] {
+  return settings
+    .filter(([key]) => /^remote\..+\.url$/s.test(key))
+    .map(([, url]) => url.replace(/^(\w+:\/\/)?[^/]*@/, "$1").replace(/(\.git)?\/*$/, ""));
 }
