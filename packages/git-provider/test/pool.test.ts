@@ -58,6 +58,20 @@ describe.skipIf(!(await canTestPool()))("workspaces on the pool", () => {
     expect(await sh(dir, "cat f; git status --porcelain")).toBe("one");
   });
 
+  it("are rescued once, though a removal is cut short between the root and its registration", async () => {
+    const t = await setUpOnPool();
+    const { dir } = await t.acquire("fresh");
+    await commitFiles(dir, { g: "mine" });
+    await sh(dir, "echo mine > notes");
+    const remove = t.pool.delete;
+    t.pool.delete = (path) => remove(path).then(() => Promise.reject(new Error("cut short")));
+    expect(await t.finish()).toMatchObject({ fate: "cleanup_failed" });
+    t.pool.delete = remove;
+    const { fate, rescueId } = await t.finish();
+    expect([fate, await readdir(join(t.stateDir, "rescues"))]).toEqual(["removed", expect.arrayContaining([rescueId])]);
+    expect((await t.provider.rescues.list()).rescues).toHaveLength(1);
+  });
+
   it("start at another base without moving the template, also where attributes differ", async () => {
     const t = await setUpOnPool();
     await t.warm();

@@ -39,12 +39,14 @@ export async function inspectOptions(
   lease: Lease,
   options: CleanupOptions,
 ): Promise<InspectOptions> {
-  const { site, policy, mergeTarget, rescuing } = lease;
+  const { site, policy, mergeTarget, rescuing, rescueId } = lease;
+  // A removal that was cut short can leave only the admin directory, whose commits the finished rescue has.
+  const isLeftOver = rescueId !== undefined && rescueId === rescuing && !(await pathExists(site.dir));
   return {
     ...(await looseFileOptions(services, site, policy, cleanupCall(lease, options))),
     start: startOf(lease) ?? "HEAD",
     base: mergeTarget,
-    ignoredPrefix: rescuing && refPrefixOfRescue(rescuing),
+    ignoredPrefix: rescuing && !isLeftOver ? refPrefixOfRescue(rescuing) : undefined,
     survivor: site.kind === "clone" ? site.commonDir : undefined,
   };
 }
