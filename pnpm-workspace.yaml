@@ -7,6 +7,6 @@ packages:
 # Siblings are named by plain version ranges: `workspace:*` would break an install from a git URL.
 linkWorkspacePackages: true
 verifyDepsBeforeRun: install
-ignoredBuiltDependencies:
-  - esbuild
-  - koffi
+# Its binaries come prebuilt, so its install script has nothing to do.
+allowBuilds:
+  koffi: false

@@ -109,7 +109,7 @@ export async function runCrashDrill(drill: DrillOptions & { onPool?: boolean }):
     try {
       while (started < rounds) {
         const phase = phases[started++ % phases.length] ?? "acquire";
-        for (let isHit = false; !isHit; ) {
+        for (let isHit = false; !isHit;) {
           const index = attempts++;
           const round = planRound(seed, index, phase);
           isHit = await play(index, round).catch((cause: unknown) => {

@@ -20,7 +20,7 @@ export async function reclaimSpace(
   let lowestBytes = first.usedBytes;
   let timedOut = false;
   try {
-    for (let quietRounds = 0; space.balanceBytes < neededBytes; ) {
+    for (let quietRounds = 0; space.balanceBytes < neededBytes;) {
       // A flush waits for every writer's data, so it may well outlast the deadline.
       await untilAborted(untilAborted(flush(volume.path), deadline), signal);
       await sleep(PAUSE_MS, signal);

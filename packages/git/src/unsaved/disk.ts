@@ -36,7 +36,7 @@ export async function readFolder(root: string, folder = ""): Promise<Entry[]> {
 /** Everything below a folder, named relative to `root`. No link is followed, and a missing folder is empty. */
 export async function listTree(root: string, folder: string, skip?: ReadonlySet<string>): Promise<Entry[]> {
   const found: Entry[] = [];
-  for (let level = [folder]; level.length > 0; ) {
+  for (let level = [folder]; level.length > 0;) {
     const next: string[] = [];
     await mapConcurrently(level, DISK_CONCURRENCY, async (parent) => {
       for (const { name, kind } of (await unlessMissing(readFolder(root, parent))) ?? []) {

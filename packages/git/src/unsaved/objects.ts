@@ -36,7 +36,7 @@ export async function lookUpObjects(git: GitContext, names: readonly string[]): 
 
 /** The content of each object, in order, read in batches of bounded size. */
 export async function* readObjects(git: GitContext, objects: readonly GitObject[]): AsyncGenerator<Buffer> {
-  for (let next = 0; next < objects.length; ) {
+  for (let next = 0; next < objects.length;) {
     const first = next;
     let bytes = 0;
     while (next < objects.length && bytes < BATCH_BYTES) bytes += (objects[next++]?.size ?? 0) + 100;

@@ -124,7 +124,7 @@ export class HttpSession {
     const isZipped = /^(x-)?gzip$/i.test(response.headers["content-encoding"] ?? "");
     const chunks = (isZipped ? pipeline(response, createGunzip(), () => {}) : response)[Symbol.asyncIterator]();
     try {
-      for (let bytes = 0; ; ) {
+      for (let bytes = 0; ;) {
         const { done, value } = await this.#unlessStalled<IteratorResult<Buffer>>(chunks.next());
         if (done) return;
         bytes += value.length;

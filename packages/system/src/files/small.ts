@@ -14,7 +14,7 @@ export async function readSmallFile(path: string, { usualBytes = 4000, comesInPi
   const fd = await openFile(path, "r");
   try {
     const chunks: Buffer[] = [];
-    for (let size = usualBytes; ; ) {
+    for (let size = usualBytes; ;) {
       const { buffer, bytesRead } = await readChunk(fd, Buffer.allocUnsafe(size), 0, size, null);
       chunks.push(buffer.subarray(0, bytesRead));
       if (bytesRead === 0 || (bytesRead < size && !comesInPieces)) return Buffer.concat(chunks);

@@ -83,7 +83,7 @@ async function measureRefreshBytes(subject: Subject, { host, pool, url }: Cache)
   try {
     const { dir } = await host.reference.get({ authority, url });
     await host.reference.reconcile();
-    for (let before = await settledBytes(pool); samples.length < SPACE_ROUNDS; ) {
+    for (let before = await settledBytes(pool); samples.length < SPACE_ROUNDS;) {
       const reader = spawn("cat", { cwd: dir });
       readers.push(reader);
       await once(reader, "spawn");

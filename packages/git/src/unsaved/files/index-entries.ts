@@ -85,7 +85,7 @@ export class Index {
 
   positionOf(path: string): number | undefined {
     const wanted = encodeName(path);
-    for (let low = 0, high = this.size - 1; low <= high; ) {
+    for (let low = 0, high = this.size - 1; low <= high;) {
       const middle = (low + high) >>> 1;
       const order = wanted.compare(this.#pathBytes(middle));
       if (order === 0) return middle;
