@@ -14,16 +14,6 @@ const INLINED = { commander: "LICENSE", dotenv: "LICENSE", ignore: "LICENSE-MIT"
 // The agent tools are long-lived, and read their own manifest.
 const isInlined = (id) => Object.hasOwn(INLINED, id) || /^([./]|@treelease\/(?!agent-tools))/.test(id);
 
-const forLoader = {
-  name: "for-loader",
-  // Code that V8 restores from its compiled form cannot `import`.
-  renderChunk: (code) => code.replaceAll(/\bimport\("/g, 'importModule("'),
-  writeBundle(_options, files) {
-    const { compile } = require("./dist/load.cjs");
-    for (const name of Object.keys(files)) if (name.endsWith(".cjs")) compile(name);
-  },
-};
-
 const licences = {
   name: "licences",
   generateBundle() {
@@ -40,7 +30,7 @@ export default {
   platform: "node",
   input: { program: join(dist, "program.js"), supervisor: join(executor, "supervisor/main.js") },
   external: (id) => !isInlined(id),
-  plugins: [forLoader, licences],
+  plugins: [licences],
   output: {
     dir: join(dist, "bundle"),
     // `require` takes from a built-in module only what is used, where `import` evaluates all of it.

@@ -40,10 +40,8 @@ export async function serveMcp(options: McpOptions): Promise<void> {
     return server;
   }
 
-  let end = (): void => {};
-  const ended = new Promise<void>((resolve) => {
-    end = resolve;
-  });
+  const { promise: ended, resolve } = Promise.withResolvers<void>();
+  const end = (): void => resolve();
   // `serveStdio` takes over the transport's `onclose`, and offers no other word of the end.
   class Transport extends StdioServerTransport {
     override close(): Promise<void> {

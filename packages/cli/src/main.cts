@@ -8,6 +8,6 @@ if (argv.length === 1 && argv[0] === "--version") {
   process.stdout.write(`${version}\n`);
 } else {
   // The same program, joined by rolldown.config.js so that it starts sooner.
-  const { runProgram }: typeof Program = require("./load.cjs").load("./program.cjs");
+  const { runProgram }: typeof Program = require("./load.cjs").load("program.cjs");
   void runProgram(argv, version);
 }

@@ -2,7 +2,7 @@ import { mkdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { openPool } from "@treelease/btrfs-pool";
 import { canTestPool, createTestPool, git, sh } from "@treelease/fixtures";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { ownerOf, setUp } from "./harness.js";
 

@@ -125,7 +125,7 @@ const waiters = new Map<string, Set<() => void>>();
 
 function releasedHereOrAfter(path: string, pauseMs: number): Promise<void> {
   return new Promise((resolve) => {
-    const queue = waiters.get(path) ?? new Set();
+    const queue = waiters.getOrInsert(path, new Set());
     const wake = (): void => {
       clearTimeout(timer);
       queue.delete(wake);
@@ -133,6 +133,6 @@ function releasedHereOrAfter(path: string, pauseMs: number): Promise<void> {
       resolve();
     };
     const timer = setTimeout(wake, pauseMs);
-    waiters.set(path, queue.add(wake));
+    queue.add(wake);
   });
 }

@@ -107,7 +107,7 @@ async function runUntilKilled(pool: Pool, input: WorkerInput, history: History, 
   let refusals = 0;
   for await (const line of createInterface(worker.stdout)) {
     const [name = "", step] = line.split(" ") as [string, Step];
-    history.set(name, (history.get(name) ?? new Set<Step>()).add(step));
+    history.getOrInsert(name, new Set()).add(step);
     // The orphans of the others may hold all the room for the rest of the round.
     const isDue = step === "refused" ? ++refusals === 50 : step === trigger && --remaining === 0;
     if (isDue) void sleep(choose("delay", 16)).then(() => worker.kill("SIGKILL"));

@@ -12,12 +12,9 @@ const SAME_SIGNAL_MS = 1000;
 export class SignalRelay {
   readonly received = new Set<NodeJS.Signals>();
   readonly #heardAt = new Map<NodeJS.Signals, number>();
-  #attach: (deliver: (signal: NodeJS.Signals) => Promise<void>) => void = () => {};
+  readonly #attached = Promise.withResolvers<(signal: NodeJS.Signals) => Promise<void>>();
 
   constructor() {
-    const attached = new Promise<(signal: NodeJS.Signals) => Promise<void>>((resolve) => {
-      this.#attach = resolve;
-    });
     // Node would open its debugger on this one.
     process.on("SIGUSR1", () => {});
     for (const name of RELAYED_SIGNALS) {
@@ -30,17 +27,17 @@ export class SignalRelay {
       if (!("relay" in message)) return;
       this.received.add(message.relay);
       // It fails only when the command has just ended.
-      attached.then((deliver) => deliver(message.relay)).catch(() => {});
+      this.#attached.promise.then((deliver) => deliver(message.relay)).catch(() => {});
     });
   }
 
   attach(pid: number, { attachment, launch }: Order): void {
     if (attachment !== "terminal") {
-      this.#attach(async (signal) => void process.kill(-pid, signal));
+      this.#attached.resolve(async (signal) => void process.kill(-pid, signal));
       return;
     }
     const locate = (): Promise<Located> => locateCommand(pid, launch.sandbox !== undefined);
-    this.#attach(async (signal) => {
+    this.#attached.resolve(async (signal) => {
       const { command, isInOurJob } = await locate();
       const wasJobWide = performance.now() - (this.#heardAt.get(signal) ?? Number.NEGATIVE_INFINITY) < SAME_SIGNAL_MS;
       if (command && !(wasJobWide && isInOurJob)) process.kill(command.pid, signal);

@@ -66,8 +66,8 @@ function findSurplus(spares: Spare[]): Set<string> {
   for (const { site, slot } of spares
     .filter(({ origin }) => origin !== "template")
     .sort((a, b) => b.usedAt - a.usedAt)) {
-    const slots = slotsByCheckout.get(site.commonDir) ?? new Set();
-    if (slots.has(slot) || slots.size < MAX_SLOTS) slotsByCheckout.set(site.commonDir, slots.add(slot));
+    const slots = slotsByCheckout.getOrInsert(site.commonDir, new Set());
+    if (slots.has(slot) || slots.size < MAX_SLOTS) slots.add(slot);
     else surplus.add(site.id);
   }
   return surplus;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { createRepository, tempDir, writeFiles } from "@treelease/fixtures";
 import { pathExists } from "@treelease/system";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { DAY_MS, setUp } from "../harness.js";
 import { lease, namesIn, read, rescuesIn } from "./world.js";
@@ -112,7 +112,7 @@ it("follows the model of a lease's life through any order of events", { timeout:
     fc.asyncProperty(fc.constantFrom("rescue", "keep"), script, (onUnsaved, events) => play(repo, onUnsaved, events)),
     {
       ...(process.env.TREELEASE_TEST_ALL ? { numRuns: 100 } : { numRuns: 10, seed: 2027 }),
-      interruptAfterTimeLimit: 500_000,
+      plugins: [fc.interruptAfterTimeLimit(500_000)],
     },
   );
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { isTreeleaseError, type LeaseFate, type SweepResult } from "@treelease/resource-contract";
-import { RecordStore } from "@treelease/system";
+import type { LeaseFate, SweepResult } from "@treelease/resource-contract";
+import { RecordStore, unlessDamaged } from "@treelease/system";
 import type { Failure } from "../api.js";
 import type { HostContext } from "../context.js";
 
@@ -16,12 +16,7 @@ export interface Report extends Pick<SweepResult, "removed" | "kept"> {
 type ReportName = "reconcile" | "storage" | "sweep";
 
 export function readReport(host: HostContext, name: ReportName): Promise<Report | undefined> {
-  return storeOf(host)
-    .read(name)
-    .catch((error: unknown) => {
-      if (isTreeleaseError(error) && error.reason === "record_damaged") return undefined;
-      throw error;
-    });
+  return unlessDamaged(storeOf(host).read(name));
 }
 
 /** An idle reconcile pass writes nothing. A report that cannot be written fails nothing. */

@@ -10,12 +10,13 @@ type Client = "npm" | "pnpm";
 
 const INSTALL: Record<Client, string[]> = {
   npm: ["install", "--no-audit", "--no-fund", "--prefer-offline"],
-  pnpm: ["add", "--prefer-offline"],
+  // pnpm fails on an install script that it was told nothing about.
+  pnpm: ["add", "--prefer-offline", "--allow-build=!koffi"],
 };
 
 /** Each of these returns the new project's folder. */
 export async function installFromGit(client: Client, url: string, scratch: string): Promise<string> {
-  const project = await newProject(scratch, {});
+  const project = await newProject(scratch);
   // pnpm builds a git dependency only when told to, by the name in its own manifest and its exact commit.
   const consent = client === "pnpm" ? [`--allow-build=${(await readManifest(ROOT)).name}@${url}`] : [];
   await runOutside(project, client, [...INSTALL[client], ...consent, `treelease@${url}`]);
@@ -29,8 +30,9 @@ export async function installTarballs(
   wanted: Tarball[] = tarballs,
 ): Promise<string> {
   // npm takes a sibling from the tarballs beside it; pnpm would ask the registry for it.
-  const overrides = Object.fromEntries(tarballs.map(({ manifest, file }) => [manifest.name, `file:${file}`]));
-  const project = await newProject(scratch, client === "pnpm" ? { pnpm: { overrides } } : {});
+  const overrides = tarballs.map(({ manifest, file }) => `  "${manifest.name}": ${JSON.stringify(`file:${file}`)}\n`);
+  const project = await newProject(scratch);
+  if (client === "pnpm") await writeFile(join(project, "pnpm-workspace.yaml"), `overrides:\n${overrides.join("")}`);
   await runOutside(project, client, [...INSTALL[client], ...wanted.map(({ file }) => file)]);
   return project;
 }
@@ -54,8 +56,8 @@ export async function checkInstallsAlone(tarball: Tarball, tarballs: Tarball[], 
   await runOutside(project, process.execPath, ["--input-type=module", "-e", imports.join("\n")]);
 }
 
-async function newProject(scratch: string, fields: object): Promise<string> {
+async function newProject(scratch: string): Promise<string> {
   const project = await mkdtemp(join(scratch, "project-"));
-  await writeFile(join(project, "package.json"), JSON.stringify({ private: true, type: "module", ...fields }));
+  await writeFile(join(project, "package.json"), JSON.stringify({ private: true, type: "module" }));
   return project;
 }

@@ -106,8 +106,8 @@ export class Index {
   }
 
   #addFolder(folder: string): number[] {
-    for (const each of [...foldersAbove(folder), folder]) if (!this.folders.has(each)) this.folders.set(each, []);
-    return this.folders.get(folder) ?? [];
+    for (const each of foldersAbove(folder)) this.folders.getOrInsert(each, []);
+    return this.folders.getOrInsert(folder, []);
   }
 
   #pathBytes(position: number, skipped = 0): Buffer {
