@@ -1,8 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { commitFiles, git, isRunning, sh, tempDir, writeFiles } from "@treelease/fixtures";
 import { pathExists } from "@treelease/system";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { DAY_MS, setUp } from "../harness.js";
 import { expectNothingLeft, lease, namesIn, read, rescuesIn, start } from "./world.js";
 
@@ -43,6 +45,18 @@ describe("processes", () => {
     const [inside, outside] = [await start(w.dir), await start(join(w.dir, ".."))];
     expect(await world.finish(w.owner)).toMatchObject({ fate: "removed" });
     expect([await isRunning(inside.pid), await isRunning(outside.pid)]).toEqual([false, true]);
+  });
+
+  it("is not held up by a process that stands too deep to name, whose own workspace stays", async () => {
+    const world = await setUp();
+    const [deep, other] = [await lease(world, "fresh", "deep"), await lease(world, "fresh", "other")];
+    const script = `for (let depth = 0; depth < 20; depth++) { fs.mkdirSync("${"d".repeat(250)}"); process.chdir("${"d".repeat(250)}"); }
+      fs.writeFileSync("notes", "mine"); console.log("up"); process.stdin.resume();`;
+    const child = spawn(process.execPath, ["-e", script], { cwd: deep.dir });
+    onTestFinished(() => void child.kill());
+    await once(child.stdout, "data");
+    expect(await world.finish(other.owner)).toMatchObject({ fate: "removed" });
+    expect(await world.finish(deep.owner)).toMatchObject({ fate: "kept" });
   });
 
   it("never takes the index's lock from an agent that commits while it is inspected", async () => {

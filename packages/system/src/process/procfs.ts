@@ -99,7 +99,10 @@ function unlessHidden<T>(operation: () => T): T | undefined {
   }
 }
 
-/** The process is gone, or belongs to a user whom we may not look at. */
+/**
+ * The process is gone, or belongs to a user whom we may not look at, or holds a path too long for the kernel to spell.
+ * A tree with work at such a depth cannot be inspected, and stays for that reason.
+ */
 function isHidden(error: unknown): boolean {
-  return hasErrno(error, "ENOENT", "ESRCH", "EACCES", "EPERM");
+  return hasErrno(error, "ENOENT", "ESRCH", "EACCES", "EPERM", "ENAMETOOLONG");
 }
