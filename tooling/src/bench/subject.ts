@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { git, tempDir } from "@treelease/fixtures";
+import { git, sh, tempDir } from "@treelease/fixtures";
 import { createHost, type Host, type HostOptions } from "@treelease/host";
 import type { ResourceOwner } from "@treelease/resource-contract";
 import { randomId } from "@treelease/system";
@@ -28,15 +28,17 @@ export async function openSubject(source: string, rounds: number | undefined): P
   await git(remote, "update-ref", "refs/heads/main", await git(source, "rev-parse", "HEAD"));
   await git(remote, "symbolic-ref", "HEAD", "refs/heads/main");
   await git(root, "clone", "-q", remote, checkout);
-  const paths = (await git(checkout, "ls-files", "-z")).split("\0").filter(Boolean);
-  const editable = paths.filter((path) => /\.(ts|js|c|h|py|go|rs|md)$/.test(path));
+  // Listed outside this process, whose memory is measured.
+  const files = Number(await sh(checkout, "git ls-files | wc -l"));
+  const sample = `git ls-files | grep -E '\\.(ts|js|c|h|py|go|rs|md)$' | awk 'NR % ${Math.ceil(files / 1000)} == 0'`;
+  const editable = (await sh(checkout, sample)).split("\n").filter(Boolean);
   let edits = 0;
   return {
     root,
     remote,
     checkout,
-    files: paths.length,
-    rounds: rounds ?? (paths.length > 20_000 ? 5 : 20),
+    files,
+    rounds: rounds ?? (files > 20_000 ? 5 : 20),
     advance(changedFiles = 1) {
       const edit = (): string =>
         fileEntry(editable[(++edits * 7919) % editable.length] ?? "CHANGED", `// ${randomId()}\n`);

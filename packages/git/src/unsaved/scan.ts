@@ -24,6 +24,8 @@ export interface Scan {
   loose: LooseFiles;
   /** How the index differs from HEAD, with each side of a conflict. Mode `000000` is a removal. */
   staged: IndexEntry[];
+  /** The paths among them that are in the work tree, as a file or a link. */
+  stagedOnDisk: ReadonlySet<string>;
   commits: UnsavedCommits;
   operations: Operations;
   /** Unpushed LFS objects, relative to the git directory, and those of them that exist nowhere else. */
@@ -73,13 +75,14 @@ export async function scanRepository(repository: Repository, rules: ScanRules): 
   const { dir, gitDir, git, hasFiles } = repository;
   const pendingIndex = readIndex(git);
   const pendingHead = readHead(repository);
-  const [index, head, loose, changes, history] = await allFinished([
+  const [read, head, loose, changes, history] = await allFinished([
     pendingIndex,
     pendingHead,
     hasFiles ? findLooseFiles(repository, pendingIndex, rules) : noLooseFiles(),
     pendingHead.then(({ id }) => findStaged(repository, id ?? (rules.isSubmodule ? undefined : rules.starts[0]))),
     pendingHead.then((found) => scanHistory(repository, found, rules)),
   ]);
+  using index = read;
   // Git empties the index of a submodule that it removes. With no files either, nothing was staged for removal.
   const staged = !hasFiles && index.size === 0 ? [] : [...changes, ...index.conflicts];
   const blobs = staged.filter(({ mode }) => mode !== REMOVED && mode !== GITLINK).map(({ id }) => id);
@@ -89,7 +92,20 @@ export async function scanRepository(repository: Repository, rules: ScanRules): 
   ]);
   const lfs = { unpushed, unsaved: await lfsMissingFrom(rules.survivor, unpushed) };
   const { commits, operations, dependents } = history;
-  return { dir, gitDir, head, loose, staged, commits, operations, lfs, submodules, dependents };
+  const onDisk = staged.map(({ path }) => path).filter((path) => loose.present[index.positionOf(path) ?? -1] === 1);
+  return {
+    dir,
+    gitDir,
+    head,
+    loose,
+    staged,
+    stagedOnDisk: new Set(onDisk),
+    commits,
+    operations,
+    lfs,
+    submodules,
+    dependents,
+  };
 }
 
 async function findStaged({ git, gitDir, hasFiles }: Repository, head: string | undefined): Promise<IndexEntry[]> {

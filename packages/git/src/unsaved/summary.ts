@@ -26,9 +26,9 @@ export function holdsWork(scan: Scan): boolean {
 }
 
 /** Every unsaved file of a work tree and of its submodules, and whether it is on the disk. */
-export function listLooseFiles({ loose, staged, submodules }: Scan): Map<string, "present" | "deleted"> {
+export function listLooseFiles({ loose, staged, stagedOnDisk, submodules }: Scan): Map<string, "present" | "deleted"> {
   const files = new Map<string, "present" | "deleted">();
-  for (const { path } of staged) files.set(path, loose.isPresent(path) ? "present" : "deleted");
+  for (const { path } of staged) files.set(path, stagedOnDisk.has(path) ? "present" : "deleted");
   for (const path of loose.deleted) files.set(path, "deleted");
   for (const path of [...loose.edited, ...loose.untracked]) files.set(path, "present");
   for (const { path, scan } of submodules) {

@@ -240,6 +240,16 @@ describe("an inspection", () => {
     expect(await w.unsaved({ survivor: undefined })).toMatchObject({ commits: 1 });
   });
 
+  it("tells tracked files from look-alikes, whatever their order and script", async () => {
+    const w = await createWorkspace("worktree");
+    const tracked =
+      "mkdir d; touch d.a d/a d/ab d/é d/z d0; git add .; git commit -qm names; git push -q origin HEAD:refs/heads/names";
+    await sh(w.dir, tracked);
+    expect(await w.look()).toMatchObject(clean);
+    await sh(w.dir, `rm d/a; touch d/aa d/abc "d/$(printf '\\351')" d/zz`);
+    expect(await w.look()).toMatchObject({ paths: ["d/a", "d/aa", "d/abc", "d/zz", "d/\udce9"] });
+  });
+
   it("takes a tag that a submodule has fetched for no work", async () => {
     const w = await createWorkspace("worktree", { submodule: true });
     await sh(w.dir, "git -C ../submodule tag -a -m x v1; git -C sub fetch -q --tags");

@@ -25,8 +25,9 @@ export async function writeStamp(path: string, content = ""): Promise<boolean> {
  * Every path in a tree, itself included, whose inode changed after a stamp: its content, mode, owner, links or
  * attributes, or a folder's entries. No program can set a change time back. A folder comes before what it holds.
  */
-export function findTouched(dir: string, stamp: string): Promise<Buffer[]> {
-  return findPaths(dir, ["-cnewer", stamp]);
+export async function findTouched(dir: string, stamp: string): Promise<Buffer[]> {
+  const found = await find(dir, ["-cnewer", stamp, "-print0"]);
+  return startsOf(found).map((start) => found.subarray(start, found.indexOf(0, start)));
 }
 
 /** Whether `findTouched` would find anything. It stops at the first. */
@@ -34,18 +35,17 @@ export async function isTouched(dir: string, stamp: string): Promise<boolean> {
   return (await find(dir, ["-cnewer", stamp, "-print", "-quit"])).length > 0;
 }
 
-/** Every folder of a tree, itself included. */
-export function findFolders(dir: string): Promise<Buffer[]> {
-  return findPaths(dir, ["-type", "d"]);
+/** Every folder of a tree, itself included, as C strings in one buffer, with the place at which each starts. */
+export async function findFolders(dir: string): Promise<{ paths: Buffer; starts: number[] }> {
+  const paths = await find(dir, ["-type", "d", "-print0"]);
+  return { paths, starts: startsOf(paths) };
 }
 
-async function findPaths(dir: string, tests: string[]): Promise<Buffer[]> {
-  const found = await find(dir, [...tests, "-print0"]);
-  const paths: Buffer[] = [];
-  for (let start = 0, end = found.indexOf(0); end >= 0; start = end + 1, end = found.indexOf(0, start)) {
-    paths.push(found.subarray(start, end));
-  }
-  return paths;
+function startsOf(paths: Buffer): number[] {
+  const starts: number[] = [];
+  for (let start = 0, end = paths.indexOf(0); end >= 0; start = end + 1, end = paths.indexOf(0, start))
+    starts.push(start);
+  return starts;
 }
 
 // `find` walks several times faster than the thread pool can, and leaves that pool to the embedding program.

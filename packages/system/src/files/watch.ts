@@ -29,11 +29,11 @@ let watchesInUse = 0;
  */
 export async function watchTree(dir: string, isAsExpected?: () => Promise<boolean>): Promise<TreeWatch | undefined> {
   if (process.platform !== "linux") return undefined;
-  const [folders, supply] = await Promise.all([
+  const [{ paths, starts }, supply] = await Promise.all([
     findFolders(dir),
     readSmallText("/proc/sys/fs/inotify/max_user_watches").then(Number, () => 0),
   ]);
-  if (watchesInUse + folders.length > supply * SHARE_OF_WATCHES) return undefined;
+  if (watchesInUse + starts.length > supply * SHARE_OF_WATCHES) return undefined;
   calls ??= {
     init: libc().library.func("int inotify_init1(int flags)"),
     add: libc().library.func("int inotify_add_watch(int fd, const void *path, uint32_t mask)"),
@@ -42,7 +42,7 @@ export async function watchTree(dir: string, isAsExpected?: () => Promise<boolea
   const fd = init(constants.O_NONBLOCK | O_CLOEXEC);
   if (fd < 0) return undefined;
 
-  const count = folders.length;
+  const count = starts.length;
   watchesInUse += count;
   let isQuiet = true;
   let closed: Promise<void> | undefined;
@@ -56,9 +56,7 @@ export async function watchTree(dir: string, isAsExpected?: () => Promise<boolea
   };
   // The walk has just left each folder in memory, so these calls wait for no disk.
   const listenFor = async (events: number): Promise<boolean> =>
-    (await mapInSlices(folders, (folder) => add(fd, Buffer.concat([folder, Buffer.of(0)]), events))).every(
-      (id) => id >= 0,
-    );
+    (await mapInSlices(starts, (start) => add(fd, paths.subarray(start), events))).every((id) => id >= 0);
   const isFit = !isAsExpected || ((await listenFor(CHANGES)) && (await isAsExpected().catch(() => false)));
   if (isFit && (await listenFor(CHANGES | OPENS))) return watch;
   await watch.close();

@@ -15,8 +15,6 @@ import { emptyWalk, type Walk, walkTree } from "./walk.js";
 
 /** How a work tree differs from its index, less what we put there ourselves. */
 export interface LooseFiles extends Walk {
-  /** Whether a tracked path is there, as a file or a link. */
-  isPresent(path: string): boolean;
   edited: string[];
   deleted: string[];
   /** Added with `git add -N`. They are among the edited too. */
@@ -29,7 +27,7 @@ export interface LooseFileRules {
 }
 
 export function noLooseFiles(): LooseFiles {
-  return { ...emptyWalk(), isPresent: () => false, edited: [], deleted: [], intended: [] };
+  return { ...emptyWalk(), edited: [], deleted: [], intended: [] };
 }
 
 export async function findLooseFiles(
@@ -81,7 +79,6 @@ export async function findLooseFiles(
   const inNested = nested.size === 0 ? [] : walk.untracked.filter((path) => isBelowAny(path, nested));
   return {
     ...walk,
-    isPresent: (path) => walk.present[index.positionOf(path) ?? -1] === 1,
     edited,
     intended,
     nested: [...nested],

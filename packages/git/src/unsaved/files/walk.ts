@@ -61,10 +61,10 @@ export async function walkTree(
       return dispose({ folder, zone });
     }
     if (entries.length === 0 && !isTracked && !index.gitlinks.has(folder)) walk.emptyFolders.push(folder);
-    const tracked = index.filesIn(folder);
+    const findTracked = index.finderIn(folder);
     for (const { name: listedName, kind } of entries) {
       const name = process.platform === "darwin" ? listedName.normalize() : listedName;
-      const position = kind === "file" || kind === "link" ? tracked.get(name) : undefined;
+      const position = kind === "file" || kind === "link" ? findTracked(name) : undefined;
       if (position !== undefined) {
         walk.present[position] = 1;
         continue;
