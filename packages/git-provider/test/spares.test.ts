@@ -160,6 +160,17 @@ describe.each(["work", "clone"])("prepared spares for %s", (mode) => {
     expect(await sh(second.dir, "cat node_modules/installed")).toBe(`${second.dir} 2 [${second.ref}]`);
   });
 
+  it("show a tracked file that setup edited as edited, and are not used once somebody else has", async () => {
+    const t = await setUp({ repository: { files: { lock: "1" } } });
+    const config = { ...prepared(t.root), setup: "echo two > f" };
+    await t.warm(mode, config);
+    const { dir, data } = await t.acquire(mode, { config });
+    expect([data.method, await git(dir, "status", "--porcelain")]).toEqual(["prepared", " M f"]);
+    await t.warm(mode, config);
+    await sh(t.stateDir, `for d in workspaces/*; do test "$PWD/$d" = "${dir}" || printf 2 > $d/lock; done`);
+    expect((await t.acquire(mode, { config, owner: ownerOf("w2") })).data.method).toBe("checkout");
+  });
+
   it("serve only the config that they were made for, and run teardown when discarded", async () => {
     const t = await setUp({ repository: { files: { lock: "1" } } });
     const config = prepared(t.root);

@@ -1,3 +1,4 @@
+import { refreshIndex } from "@treelease/git";
 import { LEASE_ENV, messageOf, TreeleaseError } from "@treelease/resource-contract";
 import { acquireLock, withLock } from "@treelease/system";
 import type { WarmResult } from "../api.js";
@@ -6,7 +7,7 @@ import { readFacts } from "../checkout/facts.js";
 import { copyLocalFiles } from "../furnish/copy.js";
 import { readConfiguredEnv } from "../furnish/env.js";
 import { runSetup } from "../furnish/setup.js";
-import { type Job, withSignal } from "../job.js";
+import { type Job, markedGit, withSignal } from "../job.js";
 import { policyOf } from "../ledger/lease.js";
 import { attachTree } from "../site/attach.js";
 import { type Blueprint, drawBlueprint } from "../site/blueprint.js";
@@ -74,7 +75,7 @@ export function fillSlot(request: Job, shape: Shape, fetch: "try" | "never"): Pr
         });
       }
       const last = made.at(-1);
-      if (last && fetch === "try") await outwaitRacyIndex(last, signal).catch(() => {});
+      if (last && last.origin !== "prepared" && fetch === "try") await outwaitRacyIndex(last, signal).catch(() => {});
       const ready = await listUsable(services, slot);
       for (const spare of ready) await watchFromNow(job, spare);
       return { scopeId, checkout: checkout.dir, kind: shape.kind, ready: ready.length, made: made.length };
@@ -100,6 +101,9 @@ async function buildSpare(job: Job, { kind }: Shape, slot: string, blueprint: Bl
       spare = { ...spare, policy: policyOf(config, job.grantedEnv) };
       await saveSpare(services, spare);
       await prepare(job, spare);
+      // Setup may have edited tracked files, so only git can tell which entries to trust.
+      await outwaitRacyIndex(spare, job.signal);
+      await refreshIndex(markedGit(job, site.id, site.dir));
     }
     await seal(services, spare);
     // A snapshot's inodes are all still on disk. Walking them now spares the claim, and the first `git status`, that wait.

@@ -44,7 +44,9 @@ export async function seal(services: Services, spare: Spare): Promise<void> {
 /** Watches a ready spare, whoever made it, so that this process can claim it without a walk. It needs no lock. */
 export async function watchFromNow(job: Job, spare: Spare): Promise<void> {
   const index = await stat(indexOf(treeOf(spare))).catch(() => undefined);
-  if (index && index.size > WATCHED_INDEX_BYTES) await startWatch(job.services, spare, () => hasChanged(job, spare));
+  // A prepared one is inspected, which takes much longer than a walk.
+  if (index && (index.size > WATCHED_INDEX_BYTES || spare.origin === "prepared"))
+    await startWatch(job.services, spare, () => hasChanged(job, spare));
 }
 
 /** Waits out the second in which a tree was written, after which git need not read any of its files again. */

@@ -58,6 +58,20 @@ function areFewPlainFiles(changes: readonly TreeChange[]): boolean {
   );
 }
 
+/** Writes the index anew, so that git trusts the entries of files that are older than this second. Edits stay edits. */
+export async function refreshIndex(context: GitContext): Promise<void> {
+  const quiet = extendGit(context, {
+    settings: [
+      ["core.hooksPath", "/dev/null"],
+      ["core.fsmonitor", "false"],
+    ],
+  });
+  await runGit(quiet, {
+    verb: "update-index",
+    flags: ["-q", "--ignore-submodules", "--refresh", "--force-write-index"],
+  });
+}
+
 /** Deletes everything that the index does not track, ignored or not. */
 export async function removeUntracked(context: GitContext): Promise<void> {
   await runGit(context, { verb: "clean", flags: ["-ffdxq"] });

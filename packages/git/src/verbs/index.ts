@@ -9,7 +9,7 @@ export {
   writeGitFiles,
   writeUnregisteredAdminDir,
 } from "./admin-dir.js";
-export { checkOutTree, moveTree, removeUntracked, smudgeAgain, type TreeMove } from "./check-out.js";
+export { checkOutTree, moveTree, refreshIndex, removeUntracked, smudgeAgain, type TreeMove } from "./check-out.js";
 export { type ConfigEntry, formatConfig, GitConfig, readConfig, setConfig } from "./config.js";
 export { readCachedConfig } from "./config-cache.js";
 export { copyObjects, holdsUnreached, initGitDir, installLfsHooks, type ObjectCopy } from "./copy-objects.js";
