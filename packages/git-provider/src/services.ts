@@ -46,7 +46,7 @@ export function createServices(options: GitProviderOptions, stateDir: string) {
     factReads: new Coalescer<void, Facts>(),
     fetches: new Coalescer<readonly string[], void>(),
     commitReads: new Coalescer<readonly string[], Map<string, string>>(),
-    templateUpdates: new Coalescer<void, void>(),
+    templateUpdates: new Coalescer<void, void>({ joinsRunning: true }),
   };
 }
 

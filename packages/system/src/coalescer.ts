@@ -17,6 +17,12 @@ interface Batch<Item, Result> {
 export class Coalescer<Item, Result> {
   readonly #open = new Map<string, Batch<Item, Result>>();
   readonly #last = new Map<string, Promise<unknown>>();
+  readonly #joinsRunning: boolean;
+
+  /** With `joinsRunning`, for a key that says all there is to the question, a request also joins a run that has begun. */
+  constructor({ joinsRunning = false } = {}) {
+    this.#joinsRunning = joinsRunning;
+  }
 
   async join(key: string, item: Item, run: BatchRun<Item, Result>, signal?: AbortSignal): Promise<Result> {
     throwIfAborted(signal);
@@ -38,13 +44,14 @@ export class Coalescer<Item, Result> {
     const controller = new AbortController();
     const result = (this.#last.get(key) ?? Promise.resolve()).then(() => {
       throwIfAborted(controller.signal);
-      this.#open.delete(key);
-      return run(items, controller.signal);
+      const close = (): unknown => this.#open.get(key) === batch && this.#open.delete(key);
+      if (!this.#joinsRunning) close();
+      return run(items, controller.signal).finally(close);
     });
     const ended: Promise<unknown> = result
       .catch(() => {})
       .then(() => this.#last.get(key) === ended && this.#last.delete(key));
-    const batch = { items, waiting: 0, controller, result };
+    const batch: Batch<Item, Result> = { items, waiting: 0, controller, result };
     this.#last.set(key, ended);
     this.#open.set(key, batch);
     return batch;

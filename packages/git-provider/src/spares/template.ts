@@ -91,6 +91,8 @@ async function build(job: Job, kind: Shape["kind"], slot: string, blueprint: Blu
     await seal(services, template);
     // Every snapshot inherits this index, so one wait here saves each of them from hashing every file.
     await outwaitRacyIndex(template, job.signal);
+    // The first snapshot would flush it anyway. Done now, the root's stamp can vouch for what this walk finds.
+    await (await import("@treelease/btrfs-pool")).flushVolume(site.dir);
     await isIntact(job, template);
     await saveSpare(services, { ...template, isReady: true });
   } catch (error) {
