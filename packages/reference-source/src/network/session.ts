@@ -6,6 +6,7 @@ import { formatBytes, isTreeleaseError, messageOf, TreeleaseError, throwIfAborte
 import { hasErrno, untilAborted } from "@treelease/system";
 import type { Settings } from "../settings.js";
 import { openSocket, proxiedHost, proxyHeaders, type Target } from "./connect.js";
+import { noteReceived } from "./garbage.js";
 import { admittedAddresses, type GuardSettings } from "./guard.js";
 import type { HostSettings } from "./host-settings.js";
 
@@ -128,6 +129,7 @@ export class HttpSession {
         const { done, value } = await this.#unlessStalled<IteratorResult<Buffer>>(chunks.next());
         if (done) return;
         bytes += value.length;
+        noteReceived(value.length);
         if (bytes > limits.bytes) throw new Error(`its answer is larger than ${formatBytes(limits.bytes)}`);
         if (performance.now() > deadlineMs) throw new Error(`its answer took more than ${maxSeconds} s`);
         yield value;
