@@ -1,4 +1,4 @@
-import { copyFile, mkdir, readdir, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { exec, tempDir } from "@treelease/fixtures";
 import { expect, it } from "vitest";
@@ -17,6 +17,7 @@ it("keeps a file's compiled form, and never runs it for other source of the same
   await save("old");
   expect([await say(), await say()]).toEqual(["old", "old"]);
   expect((await readdir(compiled, { recursive: true })).length).toBeGreaterThan(1);
+  expect((await stat(compiled)).mode & 0o777).toBe(0o700);
   await save("new");
   expect(await say()).toBe("new");
 });

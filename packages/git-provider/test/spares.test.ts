@@ -171,6 +171,14 @@ describe.each(["work", "clone"])("prepared spares for %s", (mode) => {
     expect((await t.acquire(mode, { config, owner: ownerOf("w2") })).data.method).toBe("checkout");
   });
 
+  it("are not used after a write through a link that setup made", async () => {
+    const t = await setUp({ repository: { files: { lock: "1" } } });
+    const config = { ...prepared(t.root), setup: `ln -f f '${t.root}/outside'` };
+    await t.warm(mode, config);
+    await sh(t.root, "echo foreign >> outside");
+    expect((await t.acquire(mode, { config })).data.method).toBe("checkout");
+  });
+
   it("serve only the config that they were made for, and run teardown when discarded", async () => {
     const t = await setUp({ repository: { files: { lock: "1" } } });
     const config = prepared(t.root);

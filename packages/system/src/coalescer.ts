@@ -11,7 +11,7 @@ interface Batch<Item, Result> {
 }
 
 /**
- * Lets concurrent requests with one key share a run. A request only ever joins a run that starts after it,
+ * Lets concurrent requests with one key share a run. By default a request only joins a run that starts after it,
  * so a shared answer is never older than its question. A run is aborted when its last waiter leaves.
  */
 export class Coalescer<Item, Result> {

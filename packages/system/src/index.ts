@@ -16,7 +16,7 @@ export { type DiskSpace, diskSpaceAt, listMounts, type Mount, mountOf, mountsIns
 export { isInside, pathExists } from "./files/paths.js";
 export { assertNoMountInside, removeTree } from "./files/remove-tree.js";
 export { openFile, readSmallText, writeSmallFile } from "./files/small.js";
-export { findTouched, isTouched, writeStamp } from "./files/touched.js";
+export { findLinked, findTouched, isTouched, writeStamp } from "./files/touched.js";
 export { digestOfTree } from "./files/tree-digest.js";
 export { versionOf } from "./files/version.js";
 export { type TreeWatch, watchTree } from "./files/watch.js";

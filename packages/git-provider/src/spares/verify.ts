@@ -1,9 +1,10 @@
 import type { Stats } from "node:fs";
 import { stat, utimes } from "node:fs/promises";
-import { snapshotLooseFiles } from "@treelease/git";
-import { allFinished, isTouched, readSmallText, sleep, writeStamp } from "@treelease/system";
+import { relative } from "node:path";
+import { listTracked, snapshotLooseFiles } from "@treelease/git";
+import { allFinished, findLinked, isTouched, readSmallText, sleep, writeStamp } from "@treelease/system";
 import { looseFileOptions } from "../cleanup/examine.js";
-import type { Job } from "../job.js";
+import { type Job, markedGit } from "../job.js";
 import type { Services } from "../services.js";
 import { workTreeOf } from "../site/site.js";
 import { indexOf } from "../site/tree.js";
@@ -36,17 +37,28 @@ export async function isIntact(job: Job, spare: Spare): Promise<boolean> {
 /** Marks the moment at which a tree is finished. */
 export async function seal(services: Services, spare: Spare): Promise<void> {
   const index = await stat(indexOf(treeOf(spare)));
-  if (index.size > LARGE_INDEX_BYTES) await startWatch(services, spare);
+  if (index.size > LARGE_INDEX_BYTES && spare.origin !== "prepared") await startWatch(services, spare);
   if (!(await writeStamp(stampOf(spare), identityOf(index))))
     throw new Error("The file system's clock is too coarse to keep spares.");
 }
 
 /** Watches a ready spare, whoever made it, so that this process can claim it without a walk. It needs no lock. */
 export async function watchFromNow(job: Job, spare: Spare): Promise<void> {
-  const index = await stat(indexOf(treeOf(spare))).catch(() => undefined);
   // A prepared one is inspected, which takes much longer than a walk.
-  if (index && (index.size > WATCHED_INDEX_BYTES || spare.origin === "prepared"))
-    await startWatch(job.services, spare, () => hasChanged(job, spare));
+  const isPrepared = spare.origin === "prepared";
+  const index = await stat(indexOf(treeOf(spare))).catch(() => undefined);
+  if (!index || (!isPrepared && index.size <= WATCHED_INDEX_BYTES)) return;
+  await startWatch(
+    job.services,
+    spare,
+    async () => (isPrepared && (await hasLinkedSource(job, spare))) || hasChanged(job, spare),
+  );
+}
+
+/** Setup can link a tracked file elsewhere, as pnpm does for a `file:` dependency, and no watch hears of a write there. */
+async function hasLinkedSource(job: Job, { site }: Spare): Promise<boolean> {
+  const linked = new Set((await findLinked(site.dir)).map((path) => relative(site.dir, path.toString())));
+  return linked.size > 0 && (await listTracked(markedGit(job, site.id, site.dir))).some((path) => linked.has(path));
 }
 
 /** Waits out the second in which a tree was written, after which git need not read any of its files again. */

@@ -56,7 +56,7 @@ describe("processes", () => {
     onTestFinished(() => void child.kill());
     await once(child.stdout, "data");
     expect(await world.finish(other.owner)).toMatchObject({ fate: "removed" });
-    expect(await world.finish(deep.owner)).toMatchObject({ fate: "kept" });
+    expect(await world.finish(deep.owner)).toMatchObject({ fate: "kept", reason: "in_use" });
   });
 
   it("never takes the index's lock from an agent that commits while it is inspected", async () => {

@@ -68,7 +68,7 @@ export async function refreshIndex(context: GitContext): Promise<void> {
   });
   await runGit(quiet, {
     verb: "update-index",
-    flags: ["-q", "--ignore-submodules", "--refresh", "--force-write-index"],
+    flags: ["-q", "--ignore-submodules", "--unmerged", "--refresh", "--force-write-index"],
   });
 }
 

@@ -3,6 +3,10 @@ import { extendGit, type GitContext, gitFields, runGit } from "../runner.js";
 const LITERAL = { pins: { GIT_LITERAL_PATHSPECS: "1" } };
 const PATHS_PER_CALL = 1000;
 
+export function listTracked(context: GitContext): Promise<string[]> {
+  return gitFields(context, { verb: "ls-files", flags: ["-z", "--recurse-submodules"] });
+}
+
 /** Untracked paths, ignored or not. A folder with nothing tracked in it is one entry, ending in a slash. */
 export function listUntracked(context: GitContext): Promise<string[]> {
   return gitFields(context, { verb: "ls-files", flags: ["-z", "--others", "--directory"] });

@@ -16,7 +16,7 @@ export { copyObjects, holdsUnreached, initGitDir, installLfsHooks, type ObjectCo
 export { diffTrees, type TreeChange } from "./diff-trees.js";
 export { type FastForward, fastForward, hasUncommittedChanges } from "./fast-forward.js";
 export { askDefaultBranch, fetchRefspecs, listRemoteRefs, type RemoteRequest, readRemoteUrls } from "./fetch.js";
-export { filterIgnored, filterTracked, listUntracked, markSkipWorktree } from "./files.js";
+export { filterIgnored, filterTracked, listTracked, listUntracked, markSkipWorktree } from "./files.js";
 export { findHook, resolveConfigPath } from "./hook.js";
 export { findMainCheckout, locateRepository, type RepositoryLocation } from "./locate.js";
 export { translateRevision } from "./own-head.js";

@@ -240,6 +240,12 @@ describe("an inspection", () => {
     expect(await w.unsaved({ survivor: undefined })).toMatchObject({ commits: 1 });
   });
 
+  it("cannot judge an index that has one path both as merged and as in conflict", async () => {
+    const w = await createWorkspace("worktree");
+    await sh(w.dir, `printf "100644 $(git rev-parse HEAD:f) 2\\tf\\n" | git update-index --index-info; echo mine > f`);
+    expect(await w.look()).toMatchObject({ state: "unknown", reason: expect.stringContaining("both as merged") });
+  });
+
   it("tells tracked files from look-alikes, whatever their order and script", async () => {
     const w = await createWorkspace("worktree");
     const tracked =

@@ -25,8 +25,17 @@ export async function writeStamp(path: string, content = ""): Promise<boolean> {
  * Every path in a tree, itself included, whose inode changed after a stamp: its content, mode, owner, links or
  * attributes, or a folder's entries. No program can set a change time back. A folder comes before what it holds.
  */
-export async function findTouched(dir: string, stamp: string): Promise<Buffer[]> {
-  const found = await find(dir, ["-cnewer", stamp, "-print0"]);
+export function findTouched(dir: string, stamp: string): Promise<Buffer[]> {
+  return findPaths(dir, ["-cnewer", stamp]);
+}
+
+/** Every file of a tree that has a hard link, in it or outside. */
+export function findLinked(dir: string): Promise<Buffer[]> {
+  return findPaths(dir, ["-type", "f", "-links", "+1"]);
+}
+
+async function findPaths(dir: string, tests: string[]): Promise<Buffer[]> {
+  const found = await find(dir, [...tests, "-print0"]);
   return startsOf(found).map((start) => found.subarray(start, found.indexOf(0, start)));
 }
 

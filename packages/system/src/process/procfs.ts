@@ -9,6 +9,7 @@ import { readSmallFile } from "../files/small.js";
 const statBuffer = Buffer.allocUnsafe(4096);
 export const KERNEL_THREAD_FLAG = 0x20_0000;
 const EXITING_FLAG = 0x4;
+const MAX_CLIMBS = 2048;
 const EXEC_WAIT_MS = 1000;
 
 /** The fields of `/proc/PID/stat` that we use. */
@@ -63,8 +64,26 @@ export async function readProcEnvironment(pid: number): Promise<Buffer | undefin
   }
 }
 
+/** For a folder whose path is too long for the kernel to spell, this is the nearest one above it that is not. */
 export function readProcLink(pid: number, name: string): string | undefined {
-  return unlessHidden(() => readlinkSync(`/proc/${pid}/${name}`));
+  let [link, fd]: [string, number?] = [`/proc/${pid}/${name}`];
+  try {
+    return unlessHidden(() => {
+      for (let climbs = 0; climbs < MAX_CLIMBS; climbs++) {
+        try {
+          return readlinkSync(link);
+        } catch (error) {
+          if (!hasErrno(error, "ENAMETOOLONG")) throw error;
+        }
+        const above = openSync(`${link}/..`, "r");
+        if (fd !== undefined) closeSync(fd);
+        [link, fd] = [`/proc/self/fd/${above}`, above];
+      }
+      return undefined;
+    });
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
 }
 
 /** The links to what a process holds: its working directory, its program and its open files. */
@@ -99,10 +118,7 @@ function unlessHidden<T>(operation: () => T): T | undefined {
   }
 }
 
-/**
- * The process is gone, or belongs to a user whom we may not look at, or holds a path too long for the kernel to spell.
- * A tree with work at such a depth cannot be inspected, and stays for that reason.
- */
+/** The process is gone, or belongs to a user whom we may not look at, or its file lies too deep to name. */
 function isHidden(error: unknown): boolean {
-  return hasErrno(error, "ENOENT", "ESRCH", "EACCES", "EPERM", "ENAMETOOLONG");
+  return hasErrno(error, "ENOENT", "ESRCH", "EACCES", "EPERM", "ENOTDIR");
 }

@@ -72,6 +72,8 @@ export class Index implements Disposable {
       if (bytes[from - 2] !== MERGED) {
         const entry = index.#parse(start);
         const isListed = index.conflicts.at(-1)?.path === entry.path;
+        if (!isListed && index.size > 0 && index.entryAt(index.size - 1).path === entry.path)
+          throw mustKeep(`The index has ${entry.path} both as merged and as in conflict.`);
         index.conflicts.push(entry);
         if (entry.mode === GITLINK) index.gitlinks.set(entry.path, entry.id);
         if (isListed) continue;
