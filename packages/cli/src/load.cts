@@ -11,7 +11,7 @@ const CACHE = `${BUNDLE}/compiled`;
 function load(name: string): unknown {
   // Root must leave nothing that the install's owner cannot remove.
   if (fs.statSync(BUNDLE).uid === process.geteuid?.() && makeCacheFolder()) modules.enableCompileCache(CACHE);
-  return require(`${BUNDLE}/${name}`);
+  return require(`./bundle/${name}`);
 }
 
 /** Private, whatever the umask. */
