@@ -2,22 +2,19 @@ import assert from "node:assert/strict";
 import { readFile, realpath, rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { test } from "node:test";
-import { createRepository, git, writeFiles } from "@treelease/fixtures";
-import { createHost } from "@treelease/host";
+import { createRepository, exec, git, writeFiles } from "@treelease/fixtures";
 import NodeGit from "nodegit";
 
 const { Branch, Repository, Signature, Worktree } = NodeGit;
+const CLI = join(import.meta.dirname, "../../packages/cli/bin/treelease.cjs");
 const FILES = { "app/main.txt": "main\n", "lib/deep/util.txt": "util\n" };
 const EDITS = { "app/main.txt": "edited\n", "app/new.txt": "new\n" };
 
 /** What must happen before an acquisition, for it to take each method. */
 const PREPARE = {
   checkout: async () => {},
-  spare: (host, mode) => host.warm({ mode }),
-  async recycled(host) {
-    await host.withWorkspace({ mode: "fresh" }, () => {});
-    await host.settled();
-  },
+  spare: (treelease, mode) => treelease("warm", "--mode", mode),
+  recycled: (treelease) => treelease("run", "--mode", "fresh", "--", "true"),
 };
 
 const CASES = [
@@ -35,13 +32,16 @@ for (const { mode, method, config = {} } of CASES) {
     const { root, checkout, stateDir, push } = await createRepository({ files: FILES });
     if (config.copy) await writeFiles(checkout, { "local.json": "{}\n" });
     const resource = { provider: "git", config: { checkout, warm: { idleSeconds: 3600 }, ...config } };
-    const host = await createHost({ stateDir, background: false, bindings: { default: { resource } } });
-    t.after(() => host.close().then(() => rm(root, { recursive: true })));
+    await writeFiles(root, { "config.json": JSON.stringify({ stateDir, bindings: { default: { resource } } }) });
+    // By the Node on PATH: this process runs on an older one.
+    const treelease = async (command, ...args) =>
+      JSON.parse(await exec(root, "node", [CLI, command, "--json", "--config", "config.json", ...args]));
+    t.after(() => rm(root, { recursive: true }));
 
-    await PREPARE[method]?.(host, mode);
+    await PREPARE[method]?.(treelease, mode);
     // After the spare is made, so that it has a difference to apply.
     const commit = await push({ "app/later.txt": "later\n", f: "two\n" });
-    const { dir, data } = await host.acquire({ mode });
+    const { dir, data } = await treelease("acquire", "--mode", mode);
     assert.equal(data.method, method);
     if (config.copy) assert.equal(await readFile(join(dir, "local.json"), "utf8"), "{}\n");
     if (config.sparse) await assert.rejects(realpath(join(dir, "lib")), { code: "ENOENT" });
